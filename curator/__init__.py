@@ -1,0 +1,1 @@
+"""Imports, ranks and reviews conversations, and publishes datasets from them."""

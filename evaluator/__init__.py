@@ -1,0 +1,1 @@
+"""Runs an agent on a dataset and scores its replies. Needs no database and no Streamlit."""

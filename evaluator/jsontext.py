@@ -1,0 +1,66 @@
+"""JSON text in and out, the same way everywhere."""
+
+import hashlib
+import json
+import re
+from collections.abc import Callable
+from typing import Any
+
+from pydantic_core import to_json
+
+# Half an emoji cannot be encoded, and PostgreSQL cannot store a NUL.
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+_UNSTORABLE_ESCAPE = re.compile(r"\\u(?:0000|[dD][89a-fA-F])")
+
+
+def map_strings(value: Any, change: Callable[[str], str]) -> Any:
+    """A copy of a JSON value with `change` applied to every string, keys included."""
+    if isinstance(value, str):
+        return change(value)
+    if isinstance(value, list):
+        return [map_strings(item, change) for item in value]
+    if isinstance(value, dict):
+        return {map_strings(key, change): map_strings(item, change) for key, item in value.items()}
+    return value
+
+
+def storable(text: str) -> str:
+    return _UNSTORABLE.sub("\ufffd", text)
+
+
+def made_storable(value: Any, source: str) -> Any:
+    """`value`, which was parsed from `source`, with no character that cannot be stored."""
+    return map_strings(value, storable) if _UNSTORABLE_ESCAPE.search(source) else value
+
+
+def loads(text: str) -> Any:
+    return made_storable(json.loads(text), text)
+
+
+def dumps(value: Any, indent: int | None = None) -> bytes:
+    return to_json(value, indent=indent, inf_nan_mode="null")
+
+
+def as_text(value: Any) -> str:
+    return value if isinstance(value, str) else dumps(value).decode()
+
+
+def digest(value: Any) -> str:
+    """The SHA-256 of the canonical JSON: sorted keys, no spaces, UTF-8."""
+    canonical = json.dumps(value, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
+    return hashlib.sha256(canonical.encode()).hexdigest()
+
+
+def same(left: Any, right: Any) -> bool:
+    """JSON equality: 1 is 1.0, but unlike in Python it is not true."""
+    if isinstance(left, dict) and isinstance(right, dict):
+        return left.keys() == right.keys() and includes(left, right)
+    if isinstance(left, list) and isinstance(right, list):
+        return len(left) == len(right) and all(map(same, left, right))
+    return bool(left == right) and isinstance(left, bool) == isinstance(right, bool)
+
+
+def includes(whole: Any, part: dict[str, Any]) -> bool:
+    if not isinstance(whole, dict):
+        return not part
+    return all(key in whole and same(whole[key], value) for key, value in part.items())
