@@ -206,6 +206,7 @@ def _read_matrix(raw: Any) -> Any:
 
 class Config(Strict):
     format: Literal["casewright/1"] = "casewright/1"
+    name: Text | None = None
     dataset: Text = Field(description="a dataset file's path from this file, or NAME@N.")
     target: Target = Field(description="the agent to run, with its 'type'.")
     judge: JudgeSettings = Field(default_factory=JudgeSettings)

@@ -8,6 +8,9 @@ from typing import Any
 
 from pydantic_core import to_json
 
+MAX_DEPTH = 100
+TOO_DEEP = f"is nested past the limit of {MAX_DEPTH} levels", "Flatten it."
+
 # Half an emoji cannot be encoded, and PostgreSQL cannot store a NUL.
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _UNSTORABLE_ESCAPE = re.compile(r"\\u(?:0000|[dD][89a-fA-F])")
@@ -64,3 +67,25 @@ def includes(whole: Any, part: dict[str, Any]) -> bool:
     if not isinstance(whole, dict):
         return not part
     return all(key in whole and same(whole[key], value) for key, value in part.items())
+
+
+def dig(value: Any, path: str) -> Any:
+    """The value at a path such as `choices[0].message` or `choices.0.message`, or None."""
+    if isinstance(value, dict) and path in value:
+        return value[path]
+    for step in re.findall(r"[^.\[\]]+", path.removeprefix("$")):
+        try:
+            value = value[int(step)] if isinstance(value, list) else value[step]
+        except (LookupError, TypeError, ValueError):
+            return None
+    return value
+
+
+def is_too_deep(value: Any) -> bool:
+    level = [value]
+    for _ in range(MAX_DEPTH):
+        containers = (it.values() if isinstance(it, dict) else it for it in level)
+        level = [child for it in containers for child in it if isinstance(child, dict | list)]
+        if not level:
+            return False
+    return True

@@ -6,6 +6,8 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
 
 from evaluator.messages import read_call, read_sources
 
+MAX_REPLY_BYTES = 10 * 2**20
+
 
 class MadeCall(BaseModel):
     name: str

@@ -1,0 +1,88 @@
+"""dataset import, publish, export and list."""
+
+from pathlib import Path
+
+import click
+
+from curator.cli.output import (
+    here,
+    json_option,
+    path_type,
+    show,
+    show_json,
+    show_table,
+    tell,
+    write_out,
+)
+from evaluator.wording import count
+
+
+@click.group()
+def dataset() -> None:
+    """Publish, export and list datasets."""
+
+
+@dataset.command("import")
+@click.argument("file", type=path_type)
+@click.option("--name", required=True, help="The dataset whose draft takes the cases.")
+def import_(file: Path, name: str) -> None:
+    """Add or replace, by id, cases in a draft, from a dataset file."""
+    from curator.datasets.drafts import import_dataset
+    from evaluator.dataset import load_dataset
+
+    loaded = load_dataset(file)
+    import_dataset(*here(), name, loaded)
+    tell(f"Put {count(len(loaded.cases), 'case')} in the draft of {name}.")
+
+
+@dataset.command()
+@click.argument("name")
+@click.option("--note", default="", help="What changed.")
+@json_option
+def publish(name: str, note: str, as_json: bool) -> None:
+    """Freeze the draft as the next version. No change, no new version."""
+    from curator.datasets import versions
+
+    version, is_new = versions.publish(*here(), name, note)
+    if as_json:
+        show_json(
+            {
+                "name": name,
+                "version": version.number,
+                "digest": version.digest,
+                "cases": version.cases,
+            }
+        )
+    else:
+        said = "Published" if is_new else "No change since"
+        show(f"{said} {version.label}: {count(version.cases, 'case')}, {version.digest}")
+
+
+@dataset.command()
+@click.argument("reference", metavar="NAME[@N]")
+@click.option("--to", type=click.Choice(["json"]), expose_value=False, help="The format.")
+@click.option("--out", type=path_type, metavar="FILE", help="By default, standard output.")
+def export(reference: str, out: Path | None) -> None:
+    """Write a version as a dataset file. By default, the latest."""
+    from curator.datasets.versions import export_version
+
+    write_out(out, [export_version(*here(), reference)])
+
+
+@dataset.command("list")
+@json_option
+def list_(as_json: bool) -> None:
+    """List the datasets, with their drafts and latest versions."""
+    from curator.datasets.drafts import list_datasets
+
+    datasets = list_datasets(*here())
+    if as_json:
+        show_json([vars(each) for each in datasets])
+    elif datasets:
+        rows = [(d.name, d.draft_cases, d.latest_version or "none") for d in datasets]
+        show_table([("Dataset", "Draft cases", "Latest version"), *rows])
+    else:
+        tell("There are no datasets yet. `casewright case add` starts one.")
+
+
+COMMANDS = [dataset]

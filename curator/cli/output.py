@@ -1,0 +1,64 @@
+"""How commands speak: results on standard output, and everything else on standard error."""
+
+import json
+import sys
+from collections.abc import Iterable, Sequence
+from enum import IntEnum
+from pathlib import Path
+from typing import Any
+
+import click
+
+from curator.people import Actor, local_actor
+from curator.workspace import Workspace
+from evaluator.faults import refusal
+from evaluator.wording import printable
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print only JSON.")
+path_type = click.Path(path_type=Path, readable=False)
+
+
+class Exit(IntEnum):
+    DONE = 0
+    FAILED = 1
+    NOTHING_DONE = 2
+    UNDECIDED = 3
+    BUG = 4
+
+
+def here() -> tuple[Workspace, Actor]:
+    """The first two arguments of every service."""
+    return Workspace(), local_actor()
+
+
+def show(text: str = "") -> None:
+    click.echo(printable(text))
+
+
+def tell(text: str) -> None:
+    click.echo(printable(text), err=True)
+
+
+def show_json(value: Any) -> None:
+    click.echo(json.dumps(value, ensure_ascii=False, indent=2, default=str))
+
+
+def show_table(rows: Iterable[Sequence[object]], indent: str = "") -> None:
+    table = [[" ".join(str(cell).split()) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    for row in table:
+        show(indent + "  ".join(map(str.ljust, row, widths)).rstrip())
+
+
+def write_out(path: Path | None, chunks: Iterable[bytes]) -> None:
+    """Write to the file or, with None, to standard output."""
+    if path is None:
+        sys.stdout.buffer.writelines(chunks)
+        sys.stdout.buffer.flush()
+        return
+    try:
+        with path.open("wb") as file:
+            file.writelines(chunks)
+    except OSError as error:
+        raise refusal(path, f"cannot be written ({error.strerror})", "Check the path.") from None
+    tell(f"Wrote {path}")

@@ -1,0 +1,53 @@
+"""case add and tag add."""
+
+from typing import Any
+
+import click
+
+from curator.cli.output import here, json_option, show, show_json, tell
+
+
+@click.group()
+def case() -> None:
+    """Make cases from conversations."""
+
+
+@case.command("add")
+@click.argument("conversation_id", metavar="ID")
+@click.option("--dataset", required=True, metavar="NAME", help="Made if it is new.")
+@click.option("--at", type=int, metavar="N", help="A message of the reply to test, from 0.")
+@click.option("--assert", "assertions", multiple=True, metavar="TEXT")
+@click.option("--trait", "traits", multiple=True, metavar="T")
+@click.option("--distractor", "distractors", multiple=True, metavar="D")
+@click.option("--goal", default="", metavar="G", help="The regression that it should catch.")
+@click.option("--observed-is", type=click.Choice(["good", "bad"]), help="The production reply.")
+@json_option
+def add_case(conversation_id: str, dataset: str, as_json: bool, **form: Any) -> None:
+    """Add a case to a dataset's draft. By default it tests the flagged reply, or else the last."""
+    from curator.review import cases
+
+    case_id = cases.add_case(*here(), conversation_id, dataset, cases.CaseForm(**form))
+    if as_json:
+        show_json({"id": case_id})
+    else:
+        show(f"Added {case_id} to the draft of {dataset}.")
+
+
+@click.group()
+def tag() -> None:
+    """Extend the taxonomy of traits and distractors."""
+
+
+@tag.command("add")
+@click.argument("kind", type=click.Choice(["trait", "distractor"]))
+@click.argument("name")
+@click.option("--description", default="")
+def add_tag(kind: Any, name: str, description: str) -> None:
+    """Add a trait or a distractor."""
+    from curator.review import taxonomy
+
+    taxonomy.add_tag(*here(), kind, name, description)
+    tell(f"Added the {kind} {name}.")
+
+
+COMMANDS = [case, tag]

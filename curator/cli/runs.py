@@ -1,0 +1,213 @@
+"""dry-run, run, compare and list."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from curator.cli.output import (
+    Exit,
+    here,
+    json_option,
+    path_type,
+    show,
+    show_json,
+    show_table,
+    write_out,
+)
+
+if TYPE_CHECKING:
+    from evaluator.dataset import Dataset
+    from evaluator.plan import Plan
+    from evaluator.run_folder import Run
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+_EXIT_OF_STATUS = {"passed": Exit.DONE, "failed": Exit.FAILED}
+_EXIT_OF_VERDICT = {"worse": Exit.FAILED, "incomparable": Exit.NOTHING_DONE}
+_PLAN_OPTIONS = [
+    click.argument("config", type=path_type),
+    click.option(
+        "--limit", type=click.IntRange(min=1), metavar="N", help="Only the first N cases."
+    ),
+    click.option("--split", type=click.Choice(["visible", "hidden"]), help="Only this split."),
+    click.option("--tag", "tags", multiple=True, help="Only cases with this trait or distractor."),
+    click.option("--failed-in", metavar="RUN", help="Only the cases that failed in that run."),
+    click.option("--rejudge", metavar="RUN", help="Judge that run's replies, and call no agent."),
+    click.option("--checks-only", is_flag=True, default=None, help="Code checks alone: no judge."),
+    click.option("--max-cost", type=float, metavar="USD", help="Stop, resumably, at this cost."),
+    json_option,
+]
+show_hidden_option = click.option("--show-hidden", is_flag=True, help="Show hidden cases' text.")
+
+
+def plan_options(command: Command) -> Command:
+    for option in reversed(_PLAN_OPTIONS):
+        command = option(command)
+    return command
+
+
+@click.command("dry-run")
+@plan_options
+def dry_run(config: Path, as_json: bool, **options: Any) -> None:
+    """Check everything that `run` needs, and print the calls and their cost. Invokes nothing."""
+    from dataclasses import asdict
+
+    from curator.cli.run_text import show_estimate
+    from evaluator.estimate import estimate
+    from evaluator.execution import rehearse
+
+    plan = _plan(config, None, options)
+    expected = estimate(plan)
+    if as_json:
+        show_json(asdict(expected) | {"cost": expected.cost, "left_out": plan.left_out})
+    else:
+        show_estimate(plan, expected)
+    rehearse(plan)
+
+
+@click.command()
+@plan_options
+@click.option("--out", type=path_type, metavar="DIR", help="By default, a folder in the workspace.")
+@click.option("--resume", is_flag=True, help="Finish the run in --out.")
+@click.option("--no-cache", is_flag=True, help="Ask the judges afresh.")
+@show_hidden_option
+def run(
+    config: Path,
+    out: Path | None,
+    resume: bool,
+    no_cache: bool,
+    show_hidden: bool,
+    as_json: bool,
+    **options: Any,
+) -> Exit:
+    """Run an evaluation. Exits 0 if the gate passes, 1 if it fails, and 3 if that is undecided."""
+    from curator.cli.progress import progress_monitor
+    from curator.cli.run_text import show_run
+    from evaluator.execution import execute
+    from evaluator.run_folder import new_run_id
+
+    if resume and out is None:
+        raise click.UsageError("--resume needs the run's folder. Add --out DIR.")
+    workspace, _ = here()
+    plan = _plan(config, out if resume else None, options)
+    uses_cache = plan.calls_judges and not no_cache
+    if out is None or uses_cache:
+        workspace.create()
+    finished = execute(
+        plan,
+        out or workspace.runs / new_run_id(),
+        resume=resume,
+        cache=workspace.cache if uses_cache else None,
+        show_hidden=show_hidden,
+        monitors=[progress_monitor(len(plan.trials))],
+    )
+    if as_json:
+        show_json(finished.manifest.model_dump(mode="json") | {"folder": str(finished.folder)})
+    else:
+        show_run(finished, show_hidden)
+    return _EXIT_OF_STATUS.get(finished.manifest.status, Exit.UNDECIDED)
+
+
+@click.command()
+@click.argument("baseline", metavar="A")
+@click.argument("candidate", metavar="B")
+@click.option("--variant", metavar="NAME", help="One cell of the matrix.")
+@click.option(
+    "--html", type=path_type, metavar="FILE", help="Write the changed replies side by side."
+)
+@show_hidden_option
+@json_option
+def compare(
+    baseline: str,
+    candidate: str,
+    variant: str | None,
+    html: Path | None,
+    show_hidden: bool,
+    as_json: bool,
+) -> Exit:
+    """Compare run B with baseline A, case by case. Exits 1 if B is worse."""
+    from curator.cli.run_text import show_comparison
+    from evaluator import comparison
+    from evaluator.reporters import comparison_page
+
+    before, after = _named_run(baseline), _named_run(candidate)
+    comparisons = comparison.compare(before, after, variant)
+    worst = comparisons[0]
+    if as_json:
+        each = [one.to_json() for one in comparisons]
+        show_json(each[0] | ({"variants": each} if len(each) > 1 else {}))
+    else:
+        for one in comparisons:
+            show_comparison(one)
+    if worst.reason and as_json:
+        click.echo(worst.reason, err=True)
+    if html:
+        write_out(html, comparison_page(before, after, comparisons, show_hidden=show_hidden))
+    return _EXIT_OF_VERDICT.get(worst.verdict, Exit.DONE)
+
+
+@click.command("list")
+@json_option
+def list_(as_json: bool) -> None:
+    """List the workspace's runs, and the adapters, score components and aggregators."""
+    from curator.runs.folders import list_runs
+    from evaluator.catalogue import COMPONENTS
+    from evaluator.wording import pass_rate
+
+    runs = list_runs(*here())
+    if as_json:
+        shown = {"id", "status", "agent", "dataset", "started_at"}
+        listed = [
+            r.manifest.model_dump(mode="json", include=shown) | {"folder": r.folder} for r in runs
+        ]
+        show_json({"runs": listed} | COMPONENTS)
+        return
+    show("Runs" if runs else "Runs: none in this workspace yet")
+    show_table(
+        (
+            (
+                r.folder.name,
+                m.dataset_label,
+                m.agent,
+                m.status,
+                "; ".join(map(pass_rate, m.variants)),
+            )
+            for r in runs
+            for m in [r.manifest]
+        ),
+        indent="  ",
+    )
+    for kind, names in COMPONENTS.items():
+        show(f"{kind.capitalize()}: {', '.join(names)}")
+
+
+def _plan(config: Path, resumed: Path | None, options: dict[str, Any]) -> "Plan":
+    from evaluator.config import read_yaml
+    from evaluator.plan import load_plan
+    from evaluator.run_folder import selection_for
+
+    settings = read_yaml(config)
+    if (max_cost := options.pop("max_cost")) is not None:
+        settings["max_cost"] = max_cost
+    for name in ("failed_in", "rejudge"):
+        options[name] = options[name] and _named_run(options[name]).folder
+    return load_plan(config, selection_for(resumed, options), _find_dataset, settings)
+
+
+def _find_dataset(reference: str) -> "Dataset":
+    from curator.datasets.versions import load_version
+
+    return load_version(*here(), reference)
+
+
+def _named_run(name: str) -> "Run":
+    """The run in that folder, or the workspace's run of that name."""
+    from evaluator.run_folder import open_run
+
+    in_workspace = here()[0].runs / name
+    return open_run(in_workspace if not Path(name).exists() and in_workspace.exists() else name)
+
+
+COMMANDS = [dry_run, run, compare, list_]

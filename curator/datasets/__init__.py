@@ -1,0 +1,1 @@
+"""Drafts, and the numbered versions that are published from them."""

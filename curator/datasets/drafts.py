@@ -1,0 +1,128 @@
+"""A dataset's draft: the cases that its next version will hold."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import func
+from sqlmodel import Session, col, select
+
+from curator.history import Edit, editing
+from curator.people import Actor, Role
+from curator.review.taxonomy import KINDS, put_new_tag
+from curator.workspace import Workspace
+from db.tables import DatasetRow, DraftCaseRow, TagRow, VersionRow
+from evaluator import jsontext
+from evaluator.dataset import BUILT_IN_JUDGES, Case, Dataset
+from evaluator.faults import refusal, suggest
+
+_NAME = re.compile(r"\w(?:[\w .-]{0,62}\w)?")
+_QUESTION_LENGTH = 500
+
+
+@dataclass(frozen=True)
+class DatasetSummary:
+    name: str
+    draft_cases: int
+    latest_version: int | None
+
+
+def list_datasets(workspace: Workspace, actor: Actor) -> list[DatasetSummary]:
+    actor.require(Role.VIEWER)
+    name = col(DatasetRow.name)
+    cases = select(func.count()).where(DraftCaseRow.dataset == name, col(DraftCaseRow.approved))
+    latest = select(func.max(VersionRow.number)).where(VersionRow.dataset == name)
+    query = select(name, cases.scalar_subquery(), latest.scalar_subquery()).order_by(name)
+    with workspace.store.reading() as session:
+        return [DatasetSummary(*row) for row in session.exec(query)]
+
+
+def list_draft(
+    workspace: Workspace,
+    actor: Actor,
+    dataset: str,
+    *,
+    approved: bool = True,
+    limit: int | None = None,
+    offset: int = 0,
+) -> list[DraftCaseRow]:
+    """The draft's cases or, with `approved` false, those that wait for a person. Newest first."""
+    actor.require(Role.VIEWER)
+    query = select(DraftCaseRow).filter_by(dataset=dataset, approved=approved)
+    with workspace.store.reading() as session:
+        load_dataset_row(session, dataset)
+        newest_first = query.order_by(col(DraftCaseRow.position).desc())
+        return list(session.exec(newest_first.limit(limit).offset(offset)))
+
+
+def load_dataset_row(session: Session, name: str) -> DatasetRow:
+    if (row := session.get(DatasetRow, name)) is None:
+        advice = suggest(name, session.exec(select(DatasetRow.name)))
+        raise refusal(name, "is not a dataset in this workspace", advice)
+    return row
+
+
+def load_case(session: Session, dataset: str, case_id: str) -> DraftCaseRow:
+    if (row := session.get(DraftCaseRow, (dataset, case_id))) is None:
+        raise refusal(case_id, "is not in the draft", "It may have been removed.")
+    return row
+
+
+def revision_of(row: DraftCaseRow) -> str:
+    return jsontext.digest(row.body)
+
+
+def question_of(case: Case) -> str:
+    """The user's last words, by which a case is listed and its near-copies are found."""
+    asked = (message["content"] for message in reversed(case.input) if message["role"] == "user")
+    return next(asked, "")[:_QUESTION_LENGTH]
+
+
+def check_name(name: str) -> None:
+    if not _NAME.fullmatch(name):
+        advice = "Use up to 64 letters, digits, spaces, dots and hyphens."
+        raise refusal(f"'{name}'", "cannot be used as a name", advice)
+
+
+def put_case(edit: Edit, dataset: str, case: Case, **columns: Any) -> None:
+    """Add the case, or replace the one with its id. A new dataset is made as needed."""
+    session = edit.session
+    if session.get(DatasetRow, dataset) is None:
+        check_name(dataset)
+        session.add(DatasetRow(name=dataset, evaluators=list(BUILT_IN_JUDGES)))
+        session.flush()
+    values = {"body": case.content(), "question": question_of(case)} | columns
+    if session.get(DraftCaseRow, (dataset, case.id)) is None:
+        last = session.exec(
+            select(func.max(DraftCaseRow.position)).filter_by(dataset=dataset)
+        ).one()
+        new = {"position": 1 + (last or 0), "approved": True, "conversation_id": None, "at": None}
+        values = new | values
+    edit.set(DraftCaseRow, (dataset, case.id), values)
+
+
+def approve_case(workspace: Workspace, actor: Actor, dataset: str, case_id: str) -> None:
+    with editing(workspace, actor, "approve case", f"{dataset}/{case_id}") as edit:
+        load_case(edit.session, dataset, case_id)
+        edit.set(DraftCaseRow, (dataset, case_id), {"approved": True})
+
+
+def remove_case(workspace: Workspace, actor: Actor, dataset: str, case_id: str) -> None:
+    with editing(workspace, actor, "remove case", f"{dataset}/{case_id}") as edit:
+        edit.set(DraftCaseRow, (dataset, case_id), None)
+
+
+def import_dataset(workspace: Workspace, actor: Actor, name: str, dataset: Dataset) -> None:
+    """Add or replace cases by id, with their text as it is. Their tags join the taxonomy."""
+    with editing(workspace, actor, "import cases", name) as edit:
+        for case in dataset.cases:
+            put_case(edit, name, case)
+        for kind in KINDS:
+            for tag in dict.fromkeys(
+                t for case in dataset.cases for t in getattr(case, f"{kind}s")
+            ):
+                if edit.session.get(TagRow, (kind, tag)) is None:
+                    put_new_tag(edit, kind, tag)
+        if "evaluators" in dataset.model_fields_set:
+            evaluators = [evaluator.written() for evaluator in dataset.evaluators]
+            edit.set(DatasetRow, (name,), {"evaluators": evaluators})

@@ -1,0 +1,1 @@
+"""Reads logs into conversations, and stores them."""

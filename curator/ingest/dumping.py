@@ -1,0 +1,20 @@
+"""Writes the stored conversations out again, in the shape that an import reads."""
+
+import json
+from collections.abc import Iterator
+
+from sqlmodel import select
+
+from curator.masking import mask
+from curator.people import Actor, Role
+from curator.workspace import Workspace
+from db.tables import ConversationRow
+from evaluator import jsontext
+
+
+def dump_conversations(workspace: Workspace, actor: Actor, *, raw: bool) -> Iterator[bytes]:
+    """A line of JSON for each conversation, masked unless `raw`."""
+    actor.require(Role.ADMIN if raw else Role.VIEWER)
+    with workspace.store.reading() as session:
+        for body in session.exec(select(ConversationRow.body).execution_options(yield_per=200)):
+            yield (body.encode() if raw else jsontext.dumps(mask(json.loads(body)))) + b"\n"

@@ -1,0 +1,86 @@
+"""Times, flags and feedback, in the spellings that logs use. Each raises ValueError with advice."""
+
+from contextlib import suppress
+from datetime import UTC, datetime
+from typing import Any, Literal
+
+from curator.conversation import Feedback
+from evaluator.messages import unknown_fields
+
+_UP = "up thumbsup like liked good positive true 1 +1 👍 赞 好评 满意"
+_DOWN = "down thumbsdown dislike disliked bad negative false 0 -1 👎 踩 差评 不满意"
+_RATINGS: dict[str, Literal["up", "down"]] = {
+    **dict.fromkeys(_UP.split(), "up"),
+    **dict.fromkeys(_DOWN.split(), "down"),
+}
+_FLAGS = dict.fromkeys(["true", "yes", "y", "1", "是"], True)
+_FLAGS |= dict.fromkeys(["false", "no", "n", "0", "否", "none", ""], False)
+_FEEDBACK_KEYS = frozenset(Feedback.__annotations__)
+_LAST_SECOND = 1e11  # A later timestamp is in milliseconds, or finer.
+
+
+def read_flag(raw: Any, name: str) -> bool:
+    if (flag := _FLAGS.get(str(raw).strip().lower())) is None:
+        raise ValueError(f"'{name}' is {raw!r:.40}. Write true or false")
+    return flag
+
+
+def read_time(raw: Any) -> str:
+    """ISO 8601. A time with no zone is read as UTC."""
+    text = str(raw).strip()
+    try:
+        time = _parse_time(text)
+        time = time.replace(tzinfo=time.tzinfo or UTC)
+        time.astimezone(UTC)
+    except (ValueError, OverflowError, OSError):
+        problem = f"'created_at' is {text!r:.40}, which is not a date or can be read as two"
+        raise ValueError(f"{problem}. Write it as 2026-11-02T09:14:00Z") from None
+    return time.isoformat().replace("+00:00", "Z")
+
+
+def _parse_time(text: str) -> datetime:
+    with suppress(ValueError):
+        if (stamp := float(text)) > 1e8 and len(text) != len("20261102091400"):
+            while _LAST_SECOND < stamp < 1e20:
+                stamp /= 1000
+            return datetime.fromtimestamp(stamp, UTC)
+    with suppress(ValueError):
+        return datetime.fromisoformat(text)
+
+    from dateutil import parser
+
+    text = text.translate(str.maketrans("年月日", "-- "))
+    day_may_lead = not text[:4].isdigit()
+    # Read twice, with every guess made the other way. A date that needs none comes out the same.
+    first = parser.parse(text, default=datetime(2000, 1, 1))  # noqa: DTZ001
+    if first != parser.parse(text, default=datetime(2004, 3, 2), dayfirst=day_may_lead):  # noqa: DTZ001
+        raise ValueError(text)
+    return first
+
+
+def read_feedback(raw: Any, message_count: int) -> list[Feedback]:
+    if raw in (None, "", {}):
+        return []
+    entries = raw if isinstance(raw, list) else [raw]
+    return [_entry(it if isinstance(it, dict) else {"rating": it}, message_count) for it in entries]
+
+
+def _entry(raw: dict[str, Any], message_count: int) -> Feedback:
+    feedback: Feedback = {}
+    if raw.get("rating") not in (None, ""):
+        spelling = str(raw["rating"]).lower().translate(str.maketrans("", "", " _"))
+        spelling = spelling.replace("thumbs-", "thumbs").removesuffix(".0")
+        if spelling not in _RATINGS:
+            raise ValueError(f"a feedback's rating is {raw['rating']!r:.40}. Write 'up' or 'down'")
+        feedback["rating"] = _RATINGS[spelling]
+    if raw.get("comment"):
+        feedback["comment"] = str(raw["comment"])
+    if raw.get("message") is not None:
+        index = str(raw["message"]).strip().removesuffix(".0")
+        if not index.isdecimal() or int(index) >= message_count:
+            problem = f"a feedback is about message {index:.40}"
+            raise ValueError(f"{problem}. Give a number from 0 to {message_count - 1}")
+        feedback["message"] = int(index)
+    if others := unknown_fields(raw, _FEEDBACK_KEYS):
+        feedback["metadata"] = others
+    return feedback

@@ -1,0 +1,1 @@
+"""Turns conversations into cases."""

@@ -1,0 +1,1 @@
+"""Named agents, and the runs that the app starts on them."""

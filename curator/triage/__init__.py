@@ -1,0 +1,1 @@
+"""Finds the conversations that are worth a reviewer's time, and says why."""

@@ -1,0 +1,69 @@
+"""Connections to the store, and its transactions."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import URL, Connection, Engine, create_engine, event
+from sqlalchemy.exc import DatabaseError, IntegrityError
+from sqlmodel import Session
+
+from db import StoreError
+from db.upgrade import upgrade
+
+_LOCK_WAIT_S = 60
+
+
+class Store:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._engine = _sqlite_engine(path)
+        self._writer = self._engine.execution_options(writes=True)
+        with self._explained():
+            upgrade(self._writer, path)
+
+    @contextmanager
+    def reading(self) -> Iterator[Session]:
+        with self._explained(), Session(self._engine) as session:
+            yield session
+
+    @contextmanager
+    def writing(self) -> Iterator[Session]:
+        """A transaction that has the store to itself, and commits unless it raises."""
+        with self._explained(), Session(self._writer, expire_on_commit=False) as session:
+            yield session
+            session.commit()
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except IntegrityError:
+            raise
+        except DatabaseError as error:
+            advice = "Check that the disk has room, and that the file is a casewright store."
+            raise StoreError(f"{self._path}: cannot be used ({error.orig}). {advice}") from error
+
+
+def _sqlite_engine(path: Path) -> Engine:
+    engine = create_engine(
+        URL.create("sqlite", database=str(path)),
+        connect_args={"timeout": _LOCK_WAIT_S, "isolation_level": None},
+        json_serializer=partial(json.dumps, ensure_ascii=False),
+        max_overflow=-1,
+    )
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: Any, _: object) -> None:
+        connection.execute("PRAGMA foreign_keys = ON")
+
+    @event.listens_for(engine, "begin")
+    def begin(connection: Connection) -> None:
+        # A writer takes the lock first. One that began by reading could not wait for it.
+        writes = connection.get_execution_options().get("writes")
+        connection.exec_driver_sql("BEGIN IMMEDIATE" if writes else "BEGIN")
+
+    return engine

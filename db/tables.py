@@ -1,0 +1,159 @@
+"""The store's tables. A change here needs a migration in db/migrations/versions."""
+
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import JSON, Index
+from sqlmodel import Field, SQLModel
+
+SQLModel.metadata.naming_convention = {
+    "pk": "pk_%(table_name)s",
+    "fk": "fk_%(table_name)s_%(column_0_name)s",
+    "ix": "ix_%(table_name)s_%(column_0_name)s",
+    "uq": "uq_%(table_name)s_%(column_0_name)s",
+}
+
+
+class ConversationRow(SQLModel, table=True):
+    """A conversation as it was imported, unmasked, with its place in the inbox."""
+
+    __tablename__ = "conversations"
+    # The inbox is read, filtered by signal and counted from this index alone.
+    __table_args__ = (Index("ix_conversations_inbox", "state", "score", "id", "signal_bits"),)
+
+    id: str = Field(primary_key=True)
+    # Shared by conversations with one source id or, where there is none, the same messages.
+    family: str = Field(index=True)
+    source_id: str | None
+    source: str
+    created_at: datetime | None
+    imported_at: datetime
+    imported_by: str
+    state: str
+    skip_reason: str | None
+    score: float
+    signal_bits: int
+    message_count: int
+    opening: str
+    signals: str
+    # The long columns come last, so that reading the others does not read through them.
+    searchable: str
+    body: str
+
+
+class LeaseRow(SQLModel, table=True):
+    """A conversation that one review desk has open, or will open next."""
+
+    __tablename__ = "leases"
+
+    conversation_id: str = Field(primary_key=True, foreign_key="conversations.id")
+    desk: str = Field(index=True)
+    reviewer: str
+    expires_at: datetime
+
+
+class TagRow(SQLModel, table=True):
+    __tablename__ = "tags"
+
+    kind: str = Field(primary_key=True)
+    name: str = Field(primary_key=True)
+    description: str
+    retired: bool
+    position: int
+
+
+class DatasetRow(SQLModel, table=True):
+    __tablename__ = "datasets"
+
+    name: str = Field(primary_key=True)
+    evaluators: list[Any] = Field(sa_type=JSON)
+
+
+class DraftCaseRow(SQLModel, table=True):
+    __tablename__ = "draft_cases"
+    __table_args__ = (Index("ix_draft_cases_order", "dataset", "position"),)
+
+    dataset: str = Field(primary_key=True, foreign_key="datasets.name")
+    id: str = Field(primary_key=True)
+    position: int
+    conversation_id: str | None = Field(foreign_key="conversations.id", index=True)
+    at: int | None
+    # False for a model's draft that no person has accepted yet. It is never published.
+    approved: bool
+    question: str
+    body: dict[str, Any] = Field(sa_type=JSON)
+
+
+class VersionRow(SQLModel, table=True):
+    """A published version. `file` is kept whole, so that every export gives the same bytes."""
+
+    __tablename__ = "versions"
+
+    dataset: str = Field(primary_key=True, foreign_key="datasets.name")
+    number: int = Field(primary_key=True)
+    digest: str
+    cases: int
+    note: str
+    published_by: str
+    published_at: datetime
+    file: bytes
+
+
+class AgentRow(SQLModel, table=True):
+    """A named agent: a run's config, less the dataset."""
+
+    __tablename__ = "agents"
+
+    name: str = Field(primary_key=True)
+    settings: dict[str, Any] = Field(sa_type=JSON)
+
+
+class EditRow(SQLModel, table=True):
+    """One act of one person. Its id comes from the caller, so that a repeat is recognised."""
+
+    __tablename__ = "edits"
+
+    id: str = Field(primary_key=True)
+    action: str
+    subject: str
+    author: str
+    made_at: datetime = Field(index=True)
+    undone: bool
+
+
+class ChangeRow(SQLModel, table=True):
+    """What an edit did to one row. `before` is null for a new row, and `after` once removed."""
+
+    __tablename__ = "changes"
+    __table_args__ = (Index("ix_changes_row", "table_name", "key"),)
+
+    number: int | None = Field(default=None, primary_key=True)
+    edit_id: str = Field(foreign_key="edits.id", index=True)
+    table_name: str
+    key: str
+    before: dict[str, Any] | None = Field(sa_type=JSON)
+    after: dict[str, Any] | None = Field(sa_type=JSON)
+
+
+class SuggestionRow(SQLModel, table=True):
+    """A model's draft for one reply. It joins a case only when a person accepts it."""
+
+    __tablename__ = "suggestions"
+
+    conversation_id: str = Field(primary_key=True, foreign_key="conversations.id")
+    at: int = Field(primary_key=True)
+    model: str
+    made_at: datetime
+    body: dict[str, Any] = Field(sa_type=JSON)
+
+
+class ProofRow(SQLModel, table=True):
+    """How a case fared on a good reply and a bad one. Any edit gives the case another digest."""
+
+    __tablename__ = "proofs"
+
+    case_digest: str = Field(primary_key=True)
+    proven: bool
+    made_by: str
+    made_at: datetime
+    body: dict[str, Any] = Field(sa_type=JSON)

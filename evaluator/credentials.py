@@ -1,0 +1,82 @@
+"""Keys come from the environment and are written nowhere, even when an error repeats one."""
+
+import os
+import re
+from collections.abc import Iterator
+from typing import Any
+from urllib.parse import quote, unquote, urlsplit
+
+from evaluator.config import Config, HttpTarget, ModelTarget
+from evaluator.jsontext import map_strings
+
+VARIABLE = re.compile(r"\$\{(\w+)\}")
+_SECRET_VARIABLE = re.compile(r"(?:^|_)(?:API_?KEY|KEY|TOKEN|SECRET|PASSWORD)S?$", re.IGNORECASE)
+_SECRET_FIELD = re.compile(r"auth|key|token|secret|password|cookie|^sig|^code$", re.IGNORECASE)
+# Anything shorter may be an ordinary word, and blanking it would change what is judged.
+_SHORTEST_KEY = 8
+_SHORTEST_GUESSED_KEY = 12
+
+
+def expand(text: str) -> str:
+    """`text` with each ${VARIABLE} replaced from the environment."""
+    return VARIABLE.sub(lambda match: os.environ.get(match[1], "").strip(), text)
+
+
+class Redactor:
+    def __init__(self, config: Config) -> None:
+        keys = {key for key in _keys(config) if len(key) >= _SHORTEST_KEY}
+        spellings = {spelling for key in keys for spelling in (key, quote(key, ""), unquote(key))}
+        self._keys = sorted(spellings, key=len, reverse=True)
+
+    def text(self, text: str) -> str:
+        for key in self._keys:
+            text = text.replace(key, "[redacted]")
+        return text
+
+    def value(self, value: Any) -> Any:
+        return map_strings(value, self.text) if self._keys else value
+
+
+def written_keys(config: Config) -> list[str]:
+    """The keys that stand in the config itself, where a ${VARIABLE} should."""
+    return [key for key in _in_addresses_and_headers(config) if key and not VARIABLE.search(key)]
+
+
+def _keys(config: Config) -> Iterator[str]:
+    named = {"ANTHROPIC_API_KEY", "OPENAI_API_KEY", config.judge.api_key_env}
+    named |= {variant.params.get("api_key_env") for variant in config.variants}
+    if isinstance(config.target, ModelTarget):
+        named.add(config.target.api_key_env)
+    for name, value in os.environ.items():
+        could_be_key = len(value) >= _SHORTEST_GUESSED_KEY and not value.startswith("/")
+        if name in named or (could_be_key and _SECRET_VARIABLE.search(name)):
+            yield value.strip()
+        elif name.endswith(("_URL", "_ENDPOINT")):
+            yield from _in_address(value)
+    yield from map(expand, _in_addresses_and_headers(config))
+
+
+def _in_addresses_and_headers(config: Config) -> Iterator[str]:
+    target = config.target
+    addresses = [config.judge.base_url, config.otlp]
+    addresses += [variant.params.get("base_url") for variant in config.variants]
+    if isinstance(target, ModelTarget):
+        addresses.append(target.base_url)
+    if isinstance(target, HttpTarget):
+        addresses.append(target.url)
+        for name, value in target.headers.items():
+            if _SECRET_FIELD.search(name):
+                yield value.strip().rpartition(" ")[2]
+    for address in filter(None, addresses):
+        yield from _in_address(str(address))
+
+
+def _in_address(address: str) -> Iterator[str]:
+    try:
+        parts = urlsplit(address)
+    except ValueError:
+        return
+    yield parts.password or ""
+    for name, _, value in (pair.partition("=") for pair in parts.query.split("&")):
+        if _SECRET_FIELD.search(name):
+            yield value

@@ -1,0 +1,178 @@
+"""Takes a plan through the other four stages: invoke, score, aggregate and report."""
+
+import logging
+import signal
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AsyncExitStack, ExitStack, contextmanager, suppress
+from datetime import UTC, datetime
+from pathlib import Path
+
+import uvloop
+
+from evaluator import run_folder
+from evaluator.adapters.python_agent import PythonAdapter
+from evaluator.aggregators import summarise
+from evaluator.comparison import compare
+from evaluator.credentials import Redactor
+from evaluator.faults import refusal
+from evaluator.gate import apply_gate, status_of
+from evaluator.journal import Journal
+from evaluator.limits import Budget, CallLimit
+from evaluator.models.client import Models
+from evaluator.monitors import Monitors
+from evaluator.plan import Plan
+from evaluator.protocols import Monitor, Services
+from evaluator.readiness import check_ready
+from evaluator.reporters import write_reports
+from evaluator.results import TrialResult
+from evaluator.run_folder import Run, by_case, new_run_id, read_manifest, write_whole
+from evaluator.runner import Runner
+from evaluator.verdict_cache import VerdictCache
+
+log = logging.getLogger("casewright")
+
+
+def rehearse(plan: Plan) -> None:
+    """Check all that `execute` needs, down to importing a Python agent, and invoke nothing."""
+
+    async def start_and_close() -> None:
+        await plan.adapter.start()
+        await plan.adapter.close()
+
+    check_ready(plan)
+    uvloop.run(start_and_close())
+
+
+def execute(
+    plan: Plan,
+    out: Path,
+    *,
+    resume: bool = False,
+    cache: Path | None = None,
+    show_hidden: bool = False,
+    monitors: Sequence[Monitor] = (),
+) -> Run:
+    """Run the plan into the folder `out`. A run that is stopped comes back as `interrupted`."""
+    run = _run_in(out, plan, resume)
+    with ExitStack() as stack:
+        watchers = stack.enter_context(Monitors(plan, run, monitors))
+        results = uvloop.run(_perform(plan, run, resume, cache, watchers, stack))
+        _conclude(plan, run, results)
+        _write(plan, run, show_hidden)
+    return run
+
+
+def _run_in(out: Path, plan: Plan, resume: bool) -> Run:
+    check_ready(plan)
+    manifest = plan.manifest(out.name if run_folder.is_run_id(out.name) else new_run_id())
+    if not resume:
+        _refuse_if_used(out)
+        return Run(out, manifest)
+    earlier = read_manifest(out)
+    if changed := [k for k, v in manifest.fingerprints.items() if earlier.fingerprints.get(k) != v]:
+        problem = f"cannot be resumed, because the {' and the '.join(changed)} changed"
+        raise refusal(out, problem, "Undo the change, or start a new run with another --out.")
+    return Run(
+        out, manifest.model_copy(update={"id": earlier.id, "started_at": earlier.started_at})
+    )
+
+
+def _refuse_if_used(out: Path) -> None:
+    if (out / run_folder.MANIFEST).exists():
+        raise refusal(
+            out, "already holds a run", "Add --resume to finish it, or use another --out."
+        )
+    if taken := [name for name in run_folder.WRITTEN if (out / name).exists()]:
+        raise refusal(out, f"holds {taken[0]}, which a run would overwrite", "Use another --out.")
+
+
+async def _perform(
+    plan: Plan, run: Run, resume: bool, cache: Path | None, watchers: Monitors, outer: ExitStack
+) -> list[TrialResult]:
+    async with AsyncExitStack() as stack:
+        stack.push_async_callback(plan.adapter.close)
+        await plan.adapter.start()
+        outer.enter_context(run_folder.locked(run.folder))
+        interrupted = stack.enter_context(_interruptions(run.folder))
+        journal = _begin(plan, run, resume)
+        stack.callback(journal.close)
+
+        limit = CallLimit(plan.config.concurrency)
+        budget = Budget(plan.config.max_cost, lambda: journal.spent)
+        models = Models(limit, budget, journal, Redactor(plan.config).text)
+        stack.push_async_callback(models.close)
+        verdicts = VerdictCache(cache if plan.calls_judges else None)
+        stack.callback(verdicts.close)
+
+        services = Services(limit, budget, journal, models, verdicts)
+        runner = Runner(plan.adapter, plan.scoring.scorers, services, watchers.observe)
+        # A batch is sent once every trial is waiting for it, so they must all be open together.
+        open_trials = len(plan.trials) if plan.config.judge.batch else limit.size
+        await runner.run(plan.trials, open_trials, interrupted)
+        run.manifest.stop_reason = limit.stop_reason
+        return [runner.result_of(trial) for trial in plan.trials]
+
+
+def _begin(plan: Plan, run: Run, resume: bool) -> Journal:
+    if not resume:
+        _refuse_if_used(run.folder)  # Another run may have begun before we held the lock.
+    if isinstance(plan.adapter, PythonAdapter):
+        plan.adapter.log_path = run.folder / run_folder.AGENT_LOG
+    try:
+        run_folder.write_manifest(run)
+        write_whole(run.folder / run_folder.DATASET, [plan.dataset.to_bytes()])
+        return Journal(run.folder / run_folder.JOURNAL)
+    except OSError as error:
+        raise refusal(run.folder, f"cannot be written ({error.strerror})", "Make room.") from None
+
+
+@contextmanager
+def _interruptions(folder: Path) -> Iterator[Callable[[], bool]]:
+    """Yields a test for Ctrl+C, a polite kill, or the app's request to stop."""
+    request, signalled = folder / run_folder.STOP_REQUEST, threading.Event()
+    request.unlink(missing_ok=True)
+    with ExitStack() as stack:
+        if threading.current_thread() is threading.main_thread():
+            for number in (signal.SIGINT, signal.SIGTERM):
+                earlier = signal.signal(number, lambda *_: signalled.set())
+                stack.callback(signal.signal, number, earlier)
+        yield lambda: signalled.is_set() or request.exists()
+
+
+def _conclude(plan: Plan, run: Run, results: list[TrialResult]) -> None:
+    manifest, cases = run.manifest, by_case(plan.dataset, results)
+    run.dataset = plan.dataset
+    run.results = [result for result in results if result.outcome is not None]
+    redact = Redactor(plan.config).value
+    manifest.variants = [
+        redact(summarise(variant, cases[variant.name], plan.aggregators, plan.scoring.not_judged))
+        for variant in plan.variants
+    ]
+    if len(run.results) < len(results):
+        manifest.status = "interrupted"
+        return
+    manifest.gate = apply_gate(plan.config.gate, cases, plan.baseline)
+    manifest.status, manifest.stop_reason = status_of(manifest.gate), None
+    manifest.finished_at = datetime.now(UTC)
+
+
+def _write(plan: Plan, run: Run, show_hidden: bool) -> None:
+    """run.json comes last, so that a run which says it has finished has all of its files."""
+    manifest = run.manifest
+    comparisons = compare(plan.baseline, run) if plan.baseline and manifest.is_finished else []
+    try:
+        run_folder.write_results(run)
+        write_reports(run, comparisons, show_hidden=show_hidden)
+        run_folder.write_manifest(run)
+    except OSError as error:
+        manifest.status = "interrupted"
+        manifest.stop_reason = f"{run.folder} cannot be written ({error.strerror}). Make room."
+        with suppress(OSError):
+            run_folder.write_manifest(run)
+        return
+    for name, reporter in plan.reporters.items():
+        try:
+            reporter(run)
+        except (Exception, SystemExit) as error:
+            log.warning(Redactor(plan.config).text(f"The reporter '{name}' raised {error!r}"))

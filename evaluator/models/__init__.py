@@ -1,0 +1,1 @@
+"""The one model client, which serves the judges and the model targets."""

@@ -1,0 +1,49 @@
+"""Why a model call failed, and so what to do about it."""
+
+from collections.abc import Mapping
+from typing import Literal
+
+from evaluator.limits import RunStopped
+
+_LONGEST_WAIT_S = 120
+_SPENT = ("spend_limit_reached", "insufficient_quota", "billing_error", "credit balance")
+_ADVICE = {
+    401: "The key was refused. Set a valid one.",
+    402: "The account cannot pay for the call. Check its billing.",
+    403: "The key may not make this call. Check its permissions.",
+    404: "The model or the address is unknown. Check the model's name and the base URL.",
+}
+
+
+class CallFailed(Exception):
+    """`rejected` means that the request itself is at fault, so that trying again is no use."""
+
+    def __init__(
+        self,
+        message: str,
+        kind: Literal["rate_limited", "passing", "rejected"] = "passing",
+        retry_after: float | None = None,
+    ) -> None:
+        super().__init__(message)
+        self.kind = kind
+        self.retry_after = retry_after
+
+
+def failure_for(status: int, body: str, headers: Mapping[str, str]) -> CallFailed | RunStopped:
+    """`body` must be redacted already: cutting it short here could leave part of a key behind."""
+    said = f"HTTP {status}: {body[:500].strip()}"
+    try:
+        wait = max(0.0, float(headers["retry-after"]))
+    except (KeyError, ValueError):
+        wait = None
+    if any(sign in body for sign in _SPENT):
+        return RunStopped(f"The provider's quota or spend limit is used up. Raise it. ({said})")
+    if status in _ADVICE:
+        return RunStopped(f"{_ADVICE[status]} ({said})")
+    if wait is not None and wait > _LONGEST_WAIT_S:
+        return RunStopped(f"The provider asks for a wait of {wait:.0f} seconds. ({said})")
+    if status == 429:
+        return CallFailed(said, "rate_limited", wait)
+    return CallFailed(
+        said, "passing" if status in (408, 409) or status >= 500 else "rejected", wait
+    )

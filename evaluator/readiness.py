@@ -1,0 +1,83 @@
+"""What a well-formed plan still needs before it can run: keys, prices and a gate that can apply."""
+
+from importlib.util import find_spec
+
+from evaluator.comparison import can_pair, counterpart, why_unfair
+from evaluator.credentials import expand
+from evaluator.faults import Faults, suggest
+from evaluator.models.endpoint import Endpoint, is_web_address
+from evaluator.models.prices import has_price
+from evaluator.plan import Plan
+from evaluator.reply import EXPECTED_REPLY
+
+
+def check_ready(plan: Plan) -> None:
+    faults, config = Faults(), plan.config
+    _check_models(plan, faults)
+    _check_floors(plan, faults)
+    _check_baseline(plan, faults)
+    if config.target.type == "recorded" and not plan.stored:
+        for case in (case for case in plan.cases if case.observed is None):
+            place = f"{config.dataset}: case '{case.id}'"
+            faults.add(place, "has no 'observed' reply to replay", "Add one, or run an agent.")
+    if config.otlp and not is_web_address(expand(config.otlp)):
+        faults.add(f"{plan.config_path}: otlp", "is not a web address", "Give the receiver's URL.")
+    if config.otlp and not find_spec("opentelemetry.sdk"):
+        advice = "Install casewright with its otlp extra."
+        faults.add(f"{plan.config_path}: otlp", "needs the OpenTelemetry SDK", advice)
+    faults.raise_if_any()
+
+
+def _check_models(plan: Plan, faults: Faults) -> None:
+    for variable in (name for name, is_set in plan.key_variables.items() if not is_set):
+        advice = f"Set it with `export {variable}=...`"
+        if plan.models == [plan.config.judge]:
+            advice += ", or add --checks-only to run the code checks alone"
+        faults.add(variable, "is not set, and the run calls a model", f"{advice}.")
+    for settings in plan.models:
+        place = f"{plan.config_path}: {settings.model}"
+        if not is_web_address(Endpoint.of(settings).base_url):
+            faults.add(place, "its base URL is not a web address", "Begin it with https://.")
+        if settings.thinking_budget and settings.provider != "anthropic":
+            faults.add(place, "'thinking_budget' is for Anthropic's models", "Use 'effort'.")
+        if plan.config.max_cost and not has_price(settings.model):
+            advice = "Remove the cap, and use --limit to bound the run."
+            faults.add(place, "has no known price, so the spending cap cannot hold", advice)
+
+
+def _check_floors(plan: Plan, faults: Faults) -> None:
+    for name in plan.config.gate.floors:
+        place = f"{plan.config_path}: gate.floors.{name}"
+        scored = [
+            scorer.name
+            for scorer in plan.scoring.scorers
+            if scorer.name == "tool_use"
+            or any(scorer.applies(c, EXPECTED_REPLY) for c in plan.cases)
+        ]
+        if name in plan.scoring.not_judged:
+            advice = "Run with the judges, or use a config without this floor."
+            faults.add(place, "is not judged under --checks-only", advice)
+        elif name not in scored:
+            faults.add(place, "no case is scored on this dimension", suggest(name, scored))
+
+
+def _check_baseline(plan: Plan, faults: Faults) -> None:
+    if (baseline := plan.baseline) is None:
+        return
+    place, advice = f"{plan.config_path}: gate.baseline", "Run the current agent on this dataset."
+    if not baseline.manifest.is_finished:
+        faults.add(place, "has not finished", "Resume it.")
+    elif reason := why_unfair(baseline.manifest, plan.manifest("")):
+        faults.add(place, "is incomparable", reason)
+    else:
+        for variant in plan.variants:
+            if (other := counterpart(variant.name, list(baseline.cases))) is None:
+                faults.add(place, f"has no variant '{variant.name}'", "Run it with this matrix.")
+                continue
+            decided = {
+                r.case.id: r.case for r in baseline.cases[other] if r.pass_share() is not None
+            }
+            if not any(
+                can_pair(decided[case.id], case) for case in plan.cases if case.id in decided
+            ):
+                faults.add(place, "shares no decided case with this run", advice)

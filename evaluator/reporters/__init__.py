@@ -1,0 +1,22 @@
+"""The reporters: each writes one file about a run."""
+
+from collections.abc import Iterator, Sequence
+
+from evaluator.comparison import Comparison
+from evaluator.reporters.junit import junit_xml
+from evaluator.reporters.rendering import stream
+from evaluator.run_folder import JUNIT, REPORT, SUMMARY, Run, write_whole
+
+
+def write_reports(run: Run, comparisons: Sequence[Comparison], *, show_hidden: bool) -> None:
+    for name in (REPORT, SUMMARY):
+        page = stream(name, run=run, comparisons=comparisons, show_hidden=show_hidden)
+        write_whole(run.folder / name, page)
+    write_whole(run.folder / JUNIT, [junit_xml(run, show_hidden=show_hidden)])
+
+
+def comparison_page(
+    baseline: Run, candidate: Run, comparisons: Sequence[Comparison], *, show_hidden: bool
+) -> Iterator[bytes]:
+    sides = {"baseline": baseline.manifest, "candidate": candidate.manifest}
+    return stream("comparison_page.html", comparisons=comparisons, show_hidden=show_hidden, **sides)

@@ -1,0 +1,43 @@
+"""Posting JSON to a service that may misbehave."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import aiohttp
+
+from evaluator import jsontext
+from evaluator.reply import MAX_REPLY_BYTES
+
+
+class Response(NamedTuple):
+    status: int
+    headers: Mapping[str, str]
+    text: str
+
+
+class WebClient:
+    """Keeps no cookies, so calls stay apart, and follows no redirects, so keys stay put."""
+
+    def __init__(self, headers: Mapping[str, str]) -> None:
+        self._session = aiohttp.ClientSession(
+            headers={"Content-Type": "application/json", **headers},
+            connector=aiohttp.TCPConnector(limit=0),
+            cookie_jar=aiohttp.DummyCookieJar(),
+            timeout=aiohttp.ClientTimeout(),
+            trust_env=True,
+        )
+
+    async def close(self) -> None:
+        await self._session.close()
+
+    async def post(self, url: str, body: Any) -> Response:
+        data = jsontext.dumps(body)
+        async with self._session.post(url, data=data, allow_redirects=False) as response:
+            received = bytearray()
+            async for chunk in response.content.iter_any():
+                received += chunk
+                if len(received) > MAX_REPLY_BYTES:
+                    limit = MAX_REPLY_BYTES // 2**20
+                    raise aiohttp.ClientPayloadError(f"the answer is over the limit of {limit} MB")
+            text = received.decode(response.charset or "utf-8-sig", errors="replace")
+            return Response(response.status, response.headers, jsontext.storable(text))
