@@ -1,30 +1,40 @@
 PYTHON ?= python3
 BIN := .venv/bin
+INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt
 
-.PHONY: setup demo test lint pins
+.PHONY: setup compiled demo test lint pins
 
-setup: .venv/.installed
+setup: compiled .venv/.examples-installed
+
+compiled: .venv/.installed
 	@$(BIN)/python -m compileall -q curator db evaluator
 
 .venv/.installed: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "casewright needs Python 3.11 or later. Name one: make PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev,otlp]'
+	$(INSTALL) --editable '.[dev,otlp]'
 	@touch $@
 
-demo: setup
+# A step of its own, so that the demo does not wait for the agent frameworks.
+.venv/.examples-installed: .venv/.installed
+	$(INSTALL) --editable '.[examples]'
+	@touch $@
+
+demo: compiled
 	$(BIN)/casewright demo
 
 test: setup
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 $(ARGS)
+	$(BIN)/pytest -p no:langsmith_plugin --numprocesses auto --maxprocesses 4 $(ARGS)
 
 lint: setup
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	@# One at a time, since the examples share module names.
+	for example in examples/*/; do $(BIN)/mypy $$example || exit; done
 	$(BIN)/lint-imports
 
 # Rewrites constraints.txt with the newest versions that pyproject.toml allows.
-pins:
-	uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 --upgrade \
+pins: .venv/.installed
+	$(BIN)/uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 --upgrade \
 		--no-header --no-annotate --quiet --output-file constraints.txt
