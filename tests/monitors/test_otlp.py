@@ -12,7 +12,6 @@ from opentelemetry.proto.trace.v1.trace_pb2 import Status
 
 from evaluator import evaluate, monitors
 from evaluator.monitors import otlp
-from tests.support.commands import casewright
 from tests.support.model_server import KEY
 
 AGENT = """
@@ -78,11 +77,15 @@ class Handler(BaseHTTPRequestHandler):
         pass
 
 
-@pytest.fixture
-def receiver(monkeypatch):
-    """A healthy receiver. The waits are long, so that a busy machine cannot fail a test."""
+@pytest.fixture(autouse=True)
+def long_waits(monkeypatch):
+    """So that a busy machine cannot fail a test."""
     monkeypatch.setattr(otlp, "_LAST_WAIT_S", 60)
     monkeypatch.setattr(monitors, "_GRACE_S", 60)
+
+
+@pytest.fixture
+def receiver():
     with Receiver() as server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
@@ -244,7 +247,6 @@ def test_a_refusing_receiver_earns_one_warning(receiver, caplog, status, problem
 
 
 def test_a_hanging_receiver_earns_one_warning(monkeypatch, caplog):
-    monkeypatch.setattr(monitors, "_GRACE_S", 60)
     monkeypatch.setattr(otlp, "_LAST_WAIT_S", 0.05)
     with socket.create_server(("127.0.0.1", 0)) as never_answers:
         url = f"http://127.0.0.1:{never_answers.getsockname()[1]}"
@@ -256,14 +258,13 @@ def test_a_hanging_receiver_earns_one_warning(monkeypatch, caplog):
     assert "missed 1 of 1 traces: it did not answer in time" in warning
 
 
-def test_a_dead_receiver_leaves_the_command_its_exit_status_and_adds_no_noise():
+def test_a_dead_receiver_earns_one_warning(caplog):
     with socket.socket() as not_listening:
         not_listening.bind(("127.0.0.1", 0))
-        config = write_config(f"http://127.0.0.1:{not_listening.getsockname()[1]}", case())
+        url = f"http://127.0.0.1:{not_listening.getsockname()[1]}"
 
-        ran = casewright("run", config, "--out", "run", "--json")
+        run = evaluate(write_config(url, case()), "run")
 
-    assert ran.json["status"] == "passed"
-    assert [line for line in ran.err.splitlines() if "trials" not in line] == [
-        "The OTLP receiver missed 1 of 1 traces: it is not available. The run is not affected."
-    ]
+    assert run.manifest.status == "passed"
+    [warning] = caplog.messages
+    assert "missed 1 of 1 traces: it is not available" in warning
