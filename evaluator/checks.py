@@ -82,7 +82,7 @@ class RegexMatch(CodeValueCheck):
     def _compiles(cls, pattern: str) -> str:
         try:
             re.compile(pattern)
-        except re.error as error:
+        except (re.error, OverflowError, RecursionError) as error:
             raise ValueError(f"is not a regular expression ({error}). Mend the pattern") from None
         return pattern
 

@@ -7,11 +7,11 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, model_validator
 from ruamel.yaml import YAML
-from ruamel.yaml.error import MarkedYAMLError, YAMLError
+from ruamel.yaml.error import MarkedYAMLError
 
 from evaluator.dataset import PASS_MARK, Text, Tools
 from evaluator.faults import refusal
-from evaluator.jsontext import as_text
+from evaluator.jsontext import as_text, map_strings, storable
 from evaluator.validation import Strict, read_text
 
 DEFAULT_JUDGE_MODEL = "claude-sonnet-5-6"
@@ -245,13 +245,14 @@ class Config(Strict):
 
 
 def read_yaml(path: Path) -> dict[str, Any]:
+    text = read_text(path)
     try:
-        data = YAML(typ="safe", pure=True).load(read_text(path))
+        data = map_strings(YAML(typ="safe", pure=True).load(text), storable)
     except MarkedYAMLError as error:
-        place = f"{path}:{error.problem_mark.line + 1}"
+        place = f"{path}:{error.problem_mark.line + 1}" if error.problem_mark else path
         advice = "Mend that line. Indent with spaces, and quote text that holds ': ' or '#'."
         raise refusal(place, f"is not valid YAML ({error.problem})", advice) from None
-    except (YAMLError, RecursionError, ValueError) as error:
+    except Exception as error:  # On odd tags and keys the parser raises errors of many kinds.
         raise refusal(path, f"is not valid YAML ({error})", "Save it as plain text.") from None
     if not isinstance(data, dict):
         raise refusal(path, "is not a config", "Run `casewright init` for an example.")

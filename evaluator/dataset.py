@@ -155,11 +155,11 @@ def load_dataset(path: Path | str) -> Dataset:
 
 def parse_dataset(text: str, source: object) -> Dataset:
     try:
-        data = jsontext.loads(text)
+        data = jsontext.loads_shallow(text)
     except json.JSONDecodeError as error:
         place = f"{source}:{error.lineno}:{error.colno}"
         raise refusal(place, f"is not valid JSON ({error.msg})", "Mend it there.") from None
-    except (RecursionError, ValueError) as error:
+    except ValueError as error:
         raise refusal(source, f"cannot be read as JSON ({error})", "Simplify it.") from None
     if not isinstance(data, dict):
         raise refusal(source, "is not a dataset", 'Write it as {"cases": [...]}.')

@@ -40,6 +40,18 @@ def loads(text: str) -> Any:
     return made_storable(json.loads(text), text)
 
 
+def loads_shallow(text: str) -> Any:
+    """As `loads`, but a value too deep to be written out again is a ValueError."""
+    try:
+        value = loads(text)
+    except RecursionError:
+        raise ValueError(f"it {TOO_DEEP[0]}") from None
+    could_be_deep = text.count("[") + text.count("{") > MAX_DEPTH
+    if could_be_deep and isinstance(value, dict | list) and is_too_deep(value):
+        raise ValueError(f"it {TOO_DEEP[0]}")
+    return value
+
+
 def dumps(value: Any, indent: int | None = None) -> bytes:
     return to_json(value, indent=indent, inf_nan_mode="null")
 

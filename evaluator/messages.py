@@ -161,8 +161,8 @@ def read_call(raw: Any) -> tuple[str, Any]:
         return str(call["name"]), {}
     if isinstance(arguments, str):
         try:
-            parsed = jsontext.loads(arguments)
-        except (ValueError, RecursionError):
+            parsed = jsontext.loads_shallow(arguments)
+        except ValueError:
             parsed = None
         arguments = parsed if isinstance(parsed, dict) else arguments
     return str(call["name"]), arguments

@@ -1,8 +1,9 @@
 """A reply: everything that an agent said and did between two user messages."""
 
+import math
 from typing import Annotated, Any
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, model_validator
 
 from evaluator.messages import read_call, read_sources
 
@@ -23,6 +24,10 @@ class MadeCall(BaseModel):
         return {"name": name, "arguments": arguments, "result": raw.get("result")}
 
 
+def _measured(stages: dict[str, float]) -> dict[str, float]:
+    return {stage: ms for stage, ms in stages.items() if math.isfinite(ms)}
+
+
 class Reply(BaseModel):
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
@@ -31,7 +36,7 @@ class Reply(BaseModel):
     tool_calls: list[MadeCall] = []
     sources: Annotated[list[dict[str, Any]], BeforeValidator(read_sources)] = []
     steps: list[Any] = []
-    stage_ms: dict[str, float] = {}
+    stage_ms: Annotated[dict[str, float], AfterValidator(_measured)] = {}
 
     @model_validator(mode="before")
     @classmethod
@@ -51,3 +56,5 @@ class Reply(BaseModel):
 
 # Stands for a reply that has not come, when asking which dimensions would score it.
 EXPECTED_REPLY = Reply(text="word " * 120)
+# The same, when asking which dimensions could: an agent may call a tool that nobody declared.
+FULLEST_REPLY = Reply(text=EXPECTED_REPLY.text, tool_calls=[MadeCall(name="any")])

@@ -8,6 +8,9 @@ import aiohttp
 from evaluator import jsontext
 from evaluator.reply import MAX_REPLY_BYTES
 
+# Under the idle limit of common servers: a call on a connection that they are closing is lost.
+_KEEP_ALIVE_S = 1
+
 
 class Response(NamedTuple):
     status: int
@@ -21,7 +24,7 @@ class WebClient:
     def __init__(self, headers: Mapping[str, str]) -> None:
         self._session = aiohttp.ClientSession(
             headers={"Content-Type": "application/json", **headers},
-            connector=aiohttp.TCPConnector(limit=0),
+            connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=_KEEP_ALIVE_S),
             cookie_jar=aiohttp.DummyCookieJar(),
             timeout=aiohttp.ClientTimeout(),
             trust_env=True,
@@ -39,5 +42,8 @@ class WebClient:
                 if len(received) > MAX_REPLY_BYTES:
                     limit = MAX_REPLY_BYTES // 2**20
                     raise aiohttp.ClientPayloadError(f"the answer is over the limit of {limit} MB")
-            text = received.decode(response.charset or "utf-8-sig", errors="replace")
+            try:
+                text = received.decode(response.charset or "utf-8-sig", errors="replace")
+            except LookupError:
+                text = received.decode("utf-8-sig", errors="replace")
             return Response(response.status, response.headers, jsontext.storable(text))

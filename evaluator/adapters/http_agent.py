@@ -10,7 +10,7 @@ from typing import Any
 import aiohttp
 
 from evaluator import jsontext
-from evaluator.adapters.own_agent import AgentFailed, OwnAgentAdapter, Returned
+from evaluator.adapters.own_agent import AgentFailed, OwnAgentAdapter, Returned, is_reply
 from evaluator.config import HttpTarget
 from evaluator.credentials import VARIABLE, Redactor, expand
 from evaluator.faults import Faults, suggest
@@ -49,7 +49,7 @@ class HttpAdapter(OwnAgentAdapter):
             raise AgentFailed(
                 f"The agent gave no reply within {self.timeout_s:g} seconds."
             ) from None
-        except (aiohttp.ClientError, LookupError, ValueError) as error:
+        except (aiohttp.ClientError, ValueError) as error:
             raise AgentFailed(f"The call failed: {error}") from None
         latency_ms = 1000 * (time.perf_counter() - started)
         if not 200 <= response.status < 300:
@@ -65,7 +65,7 @@ class HttpAdapter(OwnAgentAdapter):
                 raise AgentFailed(f"The answer is not JSON: {text}") from None
             return text
         if not self._reply_paths:
-            return text if is_plain and not isinstance(value, dict) else value
+            return text if is_plain and not (isinstance(value, dict) and is_reply(value)) else value
         reply = {key: jsontext.dig(value, path) for key, path in self._reply_paths.items()}
         if all(part is None for part in reply.values()):
             raise AgentFailed(f"No path in target.reply leads anywhere in the answer: {text}")

@@ -4,8 +4,9 @@ import asyncio
 from abc import ABC, abstractmethod
 from typing import Any, NamedTuple
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, NonNegativeInt, ValidationError
 
+from evaluator import jsontext
 from evaluator.config import OwnAgent
 from evaluator.credentials import Redactor
 from evaluator.models.client import back_off
@@ -31,9 +32,9 @@ class ReportedUsage(BaseModel):
     """What an agent may say about its own model calls."""
 
     model: str = ""
-    input_tokens: int = 0
-    output_tokens: int = 0
-    cost: float | None = None
+    input_tokens: NonNegativeInt = 0
+    output_tokens: NonNegativeInt = 0
+    cost: float | None = Field(default=None, ge=0, allow_inf_nan=False)
 
     def priced(self) -> Usage:
         if self.cost is None and self.model:
@@ -63,7 +64,7 @@ class OwnAgentAdapter(ABC):
             try:
                 async with services.budget.reserve(lambda: 0), services.limit:
                     returned = await self.call(trial.request())
-                reply, usage = _read(self.redactor.value(returned.value))
+                reply, usage = _read(returned.value, self.redactor)
             except AgentFailed as failure:
                 error = self.redactor.text(str(failure))[:_LONGEST_ERROR]
                 continue
@@ -73,11 +74,18 @@ class OwnAgentAdapter(ABC):
         return Invocation(failure="agent_error", error=error)
 
 
-def _read(value: Any) -> tuple[Reply, ReportedUsage | None]:
+def is_reply(value: dict[str, Any]) -> bool:
+    return not value or bool(value.keys() & Reply.model_fields.keys())
+
+
+def _read(value: Any, redactor: Redactor) -> tuple[Reply, ReportedUsage | None]:
+    if isinstance(value, dict | list) and jsontext.is_too_deep(value):
+        raise AgentFailed(f"The agent's reply {'. '.join(jsontext.TOO_DEEP)}")
+    value = redactor.value(value)
     expected = "Return a string, or a dict with 'text', 'fields' or 'tool_calls'."
     if not isinstance(value, str | dict):
         raise AgentFailed(f"The agent returned {value!r:.200}. {expected}")
-    if value and isinstance(value, dict) and not value.keys() & Reply.model_fields.keys():
+    if isinstance(value, dict) and not is_reply(value):
         raise AgentFailed(f"The agent returned only the keys {', '.join(value)}. {expected}")
     try:
         read = AgentsReply.model_validate(value)

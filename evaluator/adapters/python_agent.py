@@ -22,7 +22,7 @@ class PythonAdapter(OwnAgentAdapter):
         super().__init__(target, redactor)
         self.log_path: Path | None = None
         self._place = f"{config_path}: target"
-        folder = (config_path.parent / Path(target.folder).expanduser()).absolute()
+        folder = (config_path.parent / _from_home(target.folder)).absolute()
         source = target.call.rpartition(":")[0]
         is_file = source.endswith(".py")
         self.file = folder / (source if is_file else f"{source.replace('.', '/')}.py")
@@ -49,11 +49,13 @@ class PythonAdapter(OwnAgentAdapter):
 
     async def start(self) -> None:
         try:
-            await self._shared_process()
+            process = await self._shared_process()
         except AgentFailed as failure:
             problem = f"cannot be loaded by {self.launch.interpreter}:\n{failure}\n"
             advice = "Mend it, or set target.python to the interpreter that has its packages."
             raise refusal(f"{self._place}.call", self.redactor.text(problem), advice) from None
+        if self._isolate:
+            await process.close()
 
     async def close(self) -> None:
         await asyncio.gather(*(process.close() for process in self._processes))
@@ -90,10 +92,17 @@ class PythonAdapter(OwnAgentAdapter):
                 log.write(self.redactor.text(line))
 
 
+def _from_home(path: str) -> Path:
+    try:
+        return Path(path).expanduser()
+    except RuntimeError:  # There is no such user, so the path will not be found.
+        return Path(path)
+
+
 def _interpreter(named: str | None, folder: Path) -> str | None:
     # Links are not resolved: a virtual environment's python is a link out of the environment.
     if named:
-        return shutil.which(folder / Path(named).expanduser()) or shutil.which(named)
+        return shutil.which(folder / _from_home(named)) or shutil.which(named)
     environments = filter(None, [os.environ.get("VIRTUAL_ENV"), folder / ".venv"])
     found = (shutil.which(Path(environment, "bin", "python")) for environment in environments)
     return next(filter(None, found), sys.executable)

@@ -23,6 +23,7 @@ from typing import Any, BinaryIO
 
 OUR_PACKAGES = ("curator", "db", "evaluator")
 MOST_THREADS = 1000
+LONGEST_ERROR = 100_000
 
 
 class UsersModulesFirst:
@@ -65,7 +66,7 @@ def describe(error: BaseException) -> str:
     )
     own = [frame for frame in frames if not frame.filename.startswith(plumbing)]
     said = traceback.format_exception_only(type(error), error)
-    return "".join([*said, *traceback.format_list(own[-8:])]).strip()
+    return "".join([*said, *traceback.format_list(own[-8:])]).strip()[:LONGEST_ERROR]
 
 
 def as_json(value: Any) -> Any:
@@ -73,7 +74,19 @@ def as_json(value: Any) -> Any:
         return value.model_dump()
     if dataclasses.is_dataclass(value) and not isinstance(value, type):
         return dataclasses.asdict(value)
+    if isinstance(value, (set, frozenset)):
+        return list(value)
     return value.tolist() if hasattr(value, "tolist") else str(value)
+
+
+def as_reply(value: Any) -> Any:
+    """Inside a reply an odd object becomes text, but a stream's repr is not what an agent said."""
+    if value is None or isinstance(value, (str, dict, list, int, float)):
+        return value
+    converted = as_json(value)
+    if isinstance(converted, str):
+        raise TypeError(f"the agent returned a {type(value).__name__}. Return a string or a dict")
+    return converted
 
 
 class Server:
@@ -103,7 +116,9 @@ class Server:
                     reply = function(message["request"])
                 else:
                     reply = await asyncio.to_thread(call_plain, function, message["request"])
-            self.send(id=message["id"], reply=await reply if inspect.isawaitable(reply) else reply)
+            if inspect.isawaitable(reply):
+                reply = await reply
+            self.send(id=message["id"], reply=as_reply(reply))
         except BaseException as error:
             self.send(id=message["id"], error=describe(error))
 
@@ -131,4 +146,5 @@ def call_plain(function: Callable[[Any], Any], request: Any) -> Any:
 
 
 if __name__ == "__main__":
-    Server(int(sys.argv[2])).serve(sys.argv[1])
+    most_bytes, call = sys.argv.pop(), sys.argv.pop()  # The agent may parse sys.argv itself.
+    Server(int(most_bytes)).serve(call)
