@@ -35,8 +35,9 @@ class AnthropicApi:
             self._client.post(path, content=jsontext.dumps(body), cast_to=bytes)
         )
 
-    async def get(self, path: str) -> str:
-        return await self._text(self._client.get(path, cast_to=bytes))
+    async def get(self, path: str, accept: str) -> str:
+        headers = {"Accept": accept}
+        return await self._text(self._client.get(path, cast_to=bytes, options={"headers": headers}))
 
     async def _text(self, response: Awaitable[bytes]) -> str:
         try:

@@ -8,7 +8,7 @@ from evaluator import jsontext
 from evaluator.journal import Journal
 from evaluator.limits import CallLimit, RunStopped
 from evaluator.models.anthropic_api import AnthropicApi
-from evaluator.models.failures import CallFailed
+from evaluator.models.failures import CallFailed, failure_for
 
 Value = TypeVar("Value")
 Body = dict[str, Any]
@@ -19,6 +19,14 @@ _MAX_REQUESTS = 10_000
 _MAX_BYTES = 100 * 2**20
 _QUIET_S = 0.2
 _FIRST_POLL_S, _LAST_POLL_S = 0.5, 60
+# The errors that another batch would not cure.
+_STATUS_OF_ERROR = {
+    "invalid_request_error": 400,
+    "authentication_error": 401,
+    "billing_error": 402,
+    "permission_error": 403,
+    "not_found_error": 404,
+}
 
 
 class Batches:
@@ -50,9 +58,9 @@ class Batches:
         if result["type"] == "succeeded":
             message: Body = result["message"]
             return message
-        is_invalid = jsontext.dig(result, "error.error.type") == "invalid_request_error"
         said = f"The batch request ended as {jsontext.as_text(result)}"
-        raise CallFailed(said, "rejected" if is_invalid else "passing")
+        status = _STATUS_OF_ERROR.get(jsontext.dig(result, "error.error.type"))
+        raise failure_for(status, said, {}) if status else CallFailed(said)
 
     def _send(self, request_id: str, body: Body) -> Awaitable[str]:
         if (
@@ -92,7 +100,7 @@ class Batches:
                     break
                 await asyncio.sleep(pause)
                 pause = min(pause * 1.5, _LAST_POLL_S)
-            lines = (await self._get(batch["results_url"])).split("\n")
+            lines = (await self._get(batch["results_url"], "application/binary")).split("\n")
         except CallFailed as failure:
             # The batch is paid for. Sending its requests again would pay twice.
             raise RunStopped(
@@ -101,8 +109,8 @@ class Batches:
         entries = (jsontext.loads(line) for line in lines if line.strip())
         return {entry["custom_id"]: entry["result"] for entry in entries}
 
-    async def _get(self, path: str) -> str:
-        return await self._retrying(lambda: self._api.get(path))
+    async def _get(self, path: str, accept: str = "application/json") -> str:
+        return await self._retrying(lambda: self._api.get(path, accept))
 
     def _spawn(self, work: Coroutine[Any, Any, Value]) -> asyncio.Task[Value]:
         task = asyncio.create_task(work)

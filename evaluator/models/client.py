@@ -68,6 +68,8 @@ class Models:
         key = (settings.provider, settings.base_url, settings.api_key_env, settings.model)
         if key not in self._connections:
             endpoint = Endpoint.of(settings)
+            if endpoint.needs_key and not endpoint.key:
+                raise RunStopped(f"{endpoint.key_variable} is not set. Export it.")
             if endpoint not in self._apis:
                 self._apis[endpoint] = _connect(endpoint, self.redact)
             throttle = Throttle(self.limit.size)
@@ -97,7 +99,7 @@ class Models:
             connection, settings, partial(connection.api.post, body)
         )
         try:
-            completion = connection.api.completion(jsontext.loads(text))
+            completion = connection.api.completion(jsontext.loads_shallow(text))
         except (ValueError, LookupError, TypeError, AttributeError):
             raise CallFailed(f"The answer is not a model's message: {text[:200]}") from None
         completion.latency_ms = latency_ms
@@ -116,7 +118,9 @@ class Models:
         assert isinstance(connection.api, AnthropicApi)
         if connection.batches is None:
             connection.batches = Batches(connection.api, self.journal, self.limit, retrying)
-        message = await connection.batches.answer(jsontext.digest([trial.key, body]), body)
+        # A retry raises max_tokens, and must still be found by a resumed run that starts afresh.
+        request_id = jsontext.digest([trial.key, body | {"max_tokens": None}])
+        message = await connection.batches.answer(request_id, body)
         return connection.api.completion(message)
 
     async def _send(

@@ -1,6 +1,9 @@
 """Why a model call failed, and so what to do about it."""
 
+import time
 from collections.abc import Mapping
+from contextlib import suppress
+from email.utils import parsedate_to_datetime
 from typing import Literal
 
 from evaluator.limits import RunStopped
@@ -32,14 +35,13 @@ class CallFailed(Exception):
 def failure_for(status: int, body: str, headers: Mapping[str, str]) -> CallFailed | RunStopped:
     """`body` must be redacted already: cutting it short here could leave part of a key behind."""
     said = f"HTTP {status}: {body[:500].strip()}"
-    try:
-        wait = max(0.0, float(headers["retry-after"]))
-    except (KeyError, ValueError):
-        wait = None
+    wait = _seconds(headers.get("retry-after", ""))
     if any(sign in body for sign in _SPENT):
         return RunStopped(f"The provider's quota or spend limit is used up. Raise it. ({said})")
     if status in _ADVICE:
         return RunStopped(f"{_ADVICE[status]} ({said})")
+    if 300 <= status < 400:
+        return RunStopped(f"The address redirects. Give the final one as the base URL. ({said})")
     if wait is not None and wait > _LONGEST_WAIT_S:
         return RunStopped(f"The provider asks for a wait of {wait:.0f} seconds. ({said})")
     if status == 429:
@@ -47,3 +49,12 @@ def failure_for(status: int, body: str, headers: Mapping[str, str]) -> CallFaile
     return CallFailed(
         said, "passing" if status in (408, 409) or status >= 500 else "rejected", wait
     )
+
+
+def _seconds(retry_after: str) -> float | None:
+    """The header gives a number of seconds or a date."""
+    with suppress(ValueError):
+        return max(0.0, float(retry_after))
+    with suppress(ValueError):
+        return max(0.0, parsedate_to_datetime(retry_after).timestamp() - time.time())
+    return None

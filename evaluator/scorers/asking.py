@@ -1,8 +1,10 @@
 """Asks a judge one question, and holds it to a readable answer."""
 
 import hashlib
+from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, Generic, TypeVar
@@ -12,14 +14,15 @@ from pydantic import ValidationError
 from evaluator import jsontext
 from evaluator.config import JudgeSettings
 from evaluator.models.failures import CallFailed
-from evaluator.models.prompt import Prompt, Turn
+from evaluator.models.prompt import Completion, Prompt, Turn
 from evaluator.protocols import Services
 from evaluator.results import Trial
 from evaluator.validation import Strict
 
 Answer = TypeVar("Answer", bound=Strict)
 
-_RETRIES = 3
+_TRIES = 4
+_MOST_TRIES = 7
 _MOST_TOKENS = 32_768
 
 
@@ -44,6 +47,8 @@ class Question(Generic[Answer]):
     settings: JudgeSettings
     instructions: str
     answer_type: type[Answer]
+    is_judge: bool = True
+    _readable: Counter[bool] = field(default_factory=Counter, init=False, compare=False)
 
     @cached_property
     def fingerprint(self) -> str:
@@ -55,7 +60,8 @@ class Question(Generic[Answer]):
 
     @cached_property
     def _system(self) -> str:
-        return f"{prompt_file('shared')}\n{self.instructions}"
+        preamble = f"{prompt_file('shared')}\n" if self.is_judge else ""
+        return preamble + self.instructions
 
     @cached_property
     def _schema(self) -> dict[str, Any]:
@@ -72,7 +78,8 @@ class Question(Generic[Answer]):
         shaped_by = f"{self.fingerprint} {endpoint.base_url} {trial.number} {material}"
         key = hashlib.sha256(shaped_by.encode()).hexdigest()
         if (cached := services.cache.get(key)) is not None:
-            return self.answer_type.model_validate_json(cached)
+            with suppress(ValidationError):
+                return self.answer_type.model_validate_json(cached)
         answer = await self._ask_until_usable(self.prompt(material), trial, services, objection)
         services.cache.put(key, answer.model_dump_json())
         return answer
@@ -81,7 +88,7 @@ class Question(Generic[Answer]):
         self, prompt: Prompt, trial: Trial, services: Services, objection: Callable[[Answer], str]
     ) -> Answer:
         settings, raw, answer = self.settings, "", None
-        for _ in range(1 + _RETRIES):
+        for tries in range(1, _MOST_TRIES + 1):
             try:
                 completion = await services.models.complete(
                     settings, prompt, trial, "judges", batch=settings.batch
@@ -91,14 +98,23 @@ class Question(Generic[Answer]):
             raw = completion.text
             if completion.stop_reason == "max_tokens" and settings.max_tokens < _MOST_TOKENS:
                 settings = settings.model_copy(update={"max_tokens": 2 * settings.max_tokens})
-            if completion.stop_reason != "end_turn":
-                problem = f"The judge stopped early ({completion.stop_reason})."
-                continue
-            try:
-                answer = self.answer_type.model_validate_json(raw)
-            except ValidationError:
-                problem = "The judge's answer does not fit the schema."
-                continue
-            if not (problem := objection(answer)):
-                return answer
+            read, problem = self._read(completion)
+            self._readable[read is not None] += 1
+            if read is not None:
+                answer, problem = read, objection(read)
+                if not problem:
+                    return answer
+            # From a judge that is mostly readable, a string of garbled answers is bad luck.
+            is_unlucky = read is None and self._readable[True] > self._readable[False]
+            if tries >= _TRIES and not is_unlucky:
+                break
         raise NoVerdict(problem, raw, answer)
+
+    def _read(self, completion: Completion) -> tuple[Answer | None, str]:
+        """The answer, or why there is none."""
+        if completion.stop_reason != "end_turn":
+            return None, f"The judge stopped early ({completion.stop_reason})."
+        try:
+            return self.answer_type.model_validate_json(completion.text), ""
+        except ValidationError:
+            return None, "The judge's answer does not fit the schema."

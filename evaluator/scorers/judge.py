@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Generic, Protocol
 
 from evaluator.config import JudgeSettings
@@ -81,7 +81,7 @@ class Judge(ABC, Generic[Answer]):
             )
         except NoVerdict as failure:
             partial = self.tally(failure.answer, case, reply) if failure.answer else Score()
-            return Score(None, partial.passed, partial.findings, (), str(failure), failure.raw)
+            return replace(partial, error=str(failure), raw_answer=failure.raw)
         return self.tally(answer, case, reply)
 
     def objection(self, answer: Answer, case: Case, reply: Reply) -> str:
