@@ -1,7 +1,8 @@
 """The public Python API."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -31,8 +32,8 @@ def evaluate(
 ) -> Run:
     """Run a config into the folder `out`, as `casewright run` does.
 
-    `selection` takes limit, split, tags, failed_in, rejudge and checks_only. `cache` is a folder
-    for verdicts. Raises InputError, having called nothing, if the run cannot start.
+    `selection` takes limit, split, tags, failed_in, rejudge, checks_only and max_cost. `cache` is
+    a folder for verdicts. Raises InputError, having called nothing, if the run cannot start.
     """
     folder = Path(out)
     plan = load_plan(Path(config), selection_for(folder if resume else None, selection))
@@ -50,5 +51,8 @@ def evaluate(
         try:
             return running.result()
         except KeyboardInterrupt:
-            request_stop(folder)
+            while not running.done():  # A run that is still starting does not hear it yet.
+                with suppress(OSError):
+                    request_stop(folder)
+                wait([running], timeout=0.1)
             raise

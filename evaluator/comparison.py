@@ -162,7 +162,13 @@ def compare(
             {variant: cases[variant]} if variant in cases else cases for cases in (old, new)
         )
     comparisons = compare_variants(old, new)
-    return sorted(comparisons, key=lambda c: (_WORST_FIRST.index(c.verdict), c.delta or 0))
+    return sorted(comparisons, key=_rank)
+
+
+def _rank(comparison: Comparison) -> tuple[bool, int, float]:
+    """A variant that the baseline lacks is listed, but does not decide the verdict."""
+    is_new = not comparison.baseline_variant
+    return is_new, _WORST_FIRST.index(comparison.verdict), comparison.delta or 0
 
 
 def why_incomparable(baseline: Manifest, candidate: Manifest) -> str | None:
@@ -204,11 +210,14 @@ def compare_variants(
             seen = {result.case.id for result in [*baseline[other], *cases]}
             reason = "" if pairs else "The runs share no decided case. Run both on one dataset."
             comparisons.append(Comparison(name, other, pairs, len(seen) - len(pairs), reason))
+        else:
+            reason = "The baseline has no such variant. Name one of its own with --variant."
+            comparisons.append(Comparison(name, reason=reason))
     tested = [comparison for comparison in comparisons if comparison.pairs]
     p_values = [statistics.sign_flip_p_value([sum(c) for c in each.clusters]) for each in tested]
     for comparison, p_value in zip(tested, statistics.holm(p_values), strict=True):
         comparison.p_value, comparison.tested_together = p_value, len(tested)
-    return comparisons or [Comparison(reason="The runs share no variant. Name one with --variant.")]
+    return comparisons
 
 
 def _pairs(

@@ -44,16 +44,23 @@ def written_keys(config: Config) -> list[str]:
 
 def _keys(config: Config) -> Iterator[str]:
     named = {"ANTHROPIC_API_KEY", "OPENAI_API_KEY", config.judge.api_key_env}
-    named |= {variant.params.get("api_key_env") for variant in config.variants}
+    named |= {str(variant.params.get("api_key_env")) for variant in config.variants}
     if isinstance(config.target, ModelTarget):
         named.add(config.target.api_key_env)
+    sent = _variables_sent(config.target) if isinstance(config.target, HttpTarget) else []
     for name, value in os.environ.items():
         could_be_key = len(value) >= _SHORTEST_GUESSED_KEY and not value.startswith("/")
-        if name in named or (could_be_key and _SECRET_VARIABLE.search(name)):
+        if name in named or (could_be_key and (name in sent or _SECRET_VARIABLE.search(name))):
             yield value.strip()
         elif name.endswith(("_URL", "_ENDPOINT")):
             yield from _in_address(value)
     yield from map(expand, _in_addresses_and_headers(config))
+
+
+def _variables_sent(target: HttpTarget) -> list[str]:
+    """Those in a header, or in the URL after its host, whatever they are called."""
+    after_host = target.url.split("://", 1)[-1].partition("/")[2]
+    return VARIABLE.findall(" ".join([after_host, *target.headers.values()]))
 
 
 def _in_addresses_and_headers(config: Config) -> Iterator[str]:

@@ -3,8 +3,15 @@
 import logging
 import signal
 import threading
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import AsyncExitStack, ExitStack, contextmanager, suppress
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
+from contextlib import (
+    AsyncExitStack,
+    ExitStack,
+    asynccontextmanager,
+    closing,
+    contextmanager,
+    suppress,
+)
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -14,6 +21,7 @@ from evaluator import run_folder
 from evaluator.adapters.python_agent import PythonAdapter
 from evaluator.aggregators import summarise
 from evaluator.comparison import compare
+from evaluator.config import Config
 from evaluator.credentials import Redactor
 from evaluator.faults import refusal
 from evaluator.gate import apply_gate, status_of
@@ -70,7 +78,8 @@ def _run_in(out: Path, plan: Plan, resume: bool) -> Run:
         _refuse_if_used(out)
         return Run(out, manifest)
     earlier = read_manifest(out)
-    if changed := [k for k, v in manifest.fingerprints.items() if earlier.fingerprints.get(k) != v]:
+    was = earlier.fingerprints
+    if changed := [name for name, now in manifest.fingerprints.items() if was.get(name, "") != now]:
         problem = f"cannot be resumed, because the {' and the '.join(changed)} changed"
         raise refusal(out, problem, "Undo the change, or start a new run with another --out.")
     return Run(
@@ -96,22 +105,30 @@ async def _perform(
         outer.enter_context(run_folder.locked(run.folder))
         interrupted = stack.enter_context(_interruptions(run.folder))
         journal = _begin(plan, run, resume)
-        stack.callback(journal.close)
-
-        limit = CallLimit(plan.config.concurrency)
-        budget = Budget(plan.config.max_cost, lambda: journal.spent)
-        models = Models(limit, budget, journal, Redactor(plan.config).text)
-        stack.push_async_callback(models.close)
-        verdicts = VerdictCache(cache if plan.calls_judges else None)
-        stack.callback(verdicts.close)
-
-        services = Services(limit, budget, journal, models, verdicts)
+        services = await stack.enter_async_context(
+            open_services(plan.config, journal, cache if plan.calls_judges else None)
+        )
+        limit = services.limit
         runner = Runner(plan.adapter, plan.scoring.scorers, services, watchers.observe)
         # A batch is sent once every trial is waiting for it, so they must all be open together.
         open_trials = len(plan.trials) if plan.config.judge.batch else limit.size
         await runner.run(plan.trials, open_trials, interrupted)
         run.manifest.stop_reason = limit.stop_reason
         return [runner.result_of(trial) for trial in plan.trials]
+
+
+@asynccontextmanager
+async def open_services(
+    config: Config, journal: Journal, cache: Path | None
+) -> AsyncIterator[Services]:
+    limit = CallLimit(config.concurrency)
+    budget = Budget(config.max_cost, lambda: journal.spent)
+    models = Models(limit, budget, journal, Redactor(config).text)
+    with closing(journal), closing(VerdictCache(cache)) as verdicts:
+        try:
+            yield Services(limit, budget, journal, models, verdicts)
+        finally:
+            await models.close()
 
 
 def _begin(plan: Plan, run: Run, resume: bool) -> Journal:
@@ -149,7 +166,9 @@ def _conclude(plan: Plan, run: Run, results: list[TrialResult]) -> None:
         redact(summarise(variant, cases[variant.name], plan.aggregators, plan.scoring.not_judged))
         for variant in plan.variants
     ]
-    if len(run.results) < len(results):
+    # A resumed run may be stopped before it has tried the undecided trials again.
+    stopped_short = manifest.stop_reason and any(result.passed is None for result in results)
+    if stopped_short or len(run.results) < len(results):
         manifest.status = "interrupted"
         return
     manifest.gate = apply_gate(plan.config.gate, cases, plan.baseline)
@@ -166,7 +185,7 @@ def _write(plan: Plan, run: Run, show_hidden: bool) -> None:
         write_reports(run, comparisons, show_hidden=show_hidden)
         run_folder.write_manifest(run)
     except OSError as error:
-        manifest.status = "interrupted"
+        manifest.status, manifest.gate, manifest.finished_at = "interrupted", [], None
         manifest.stop_reason = f"{run.folder} cannot be written ({error.strerror}). Make room."
         with suppress(OSError):
             run_folder.write_manifest(run)

@@ -12,6 +12,7 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from evaluator import jsontext
+from evaluator.faults import refusal
 from evaluator.limits import RunStopped
 from evaluator.results import Invocation, Outcome, Payer, Score, Trial, TrialKey, TrialResult, Usage
 
@@ -34,10 +35,14 @@ class Journal:
         self._results: dict[TrialKey, TrialResult] = {}
         self._path = path
         self._size = 0
-        for line in _whole_lines(path):
-            entry = json.loads(line)
-            value = _reader(entry["event"]).validate_python(entry["value"])
-            self._apply(entry["event"], entry["trial"] and tuple(entry["trial"]), value)
+        for number, line in enumerate(_whole_lines(path), 1):
+            try:
+                entry = json.loads(line)
+                value = _reader(entry["event"]).validate_python(entry["value"])
+                self._apply(entry["event"], entry["trial"] and tuple(entry["trial"]), value)
+            except (ValueError, LookupError, TypeError):
+                advice = "Delete it and the lines after it. Resuming then repeats their calls."
+                raise refusal(f"{path}:{number}", "is damaged", advice) from None
             self._size += len(line)
         self._file = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o666)
         os.ftruncate(self._file, self._size)

@@ -64,7 +64,7 @@ class Budget:
                 if not self._reserved:
                     raise RunStopped(
                         f"The next call would pass the spending cap of ${cap:g} "
-                        f"(${self._spent():.4f} is spent). Raise the cap to go on."
+                        f"(${self._spent():.4f} is spent). Resume with a higher --max-cost."
                     )
                 self._released.clear()
                 await self._released.wait()

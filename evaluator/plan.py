@@ -21,7 +21,7 @@ from evaluator.faults import Faults
 from evaluator.models.endpoint import Endpoint, Settings
 from evaluator.plugins import Plugins
 from evaluator.protocols import Adapter, Aggregator, Reporter
-from evaluator.reply import EXPECTED_REPLY
+from evaluator.reply import FULLEST_REPLY
 from evaluator.results import Trial
 from evaluator.run_folder import Manifest, Run, Selection, open_run
 from evaluator.scorers import Scoring, build_scoring
@@ -70,7 +70,7 @@ class Plan:
     def calls_judges(self) -> bool:
         scorers = self.scoring.scorers
         return any(
-            scorer.applies(case, EXPECTED_REPLY) and scorer.prompts(case, EXPECTED_REPLY)
+            scorer.applies(case, FULLEST_REPLY) and scorer.prompts(case, FULLEST_REPLY)
             for case in self.cases
             for scorer in scorers
         )
@@ -119,6 +119,7 @@ class Plan:
                 "adapter file": jsontext.digest(source.hex()),
                 "judges": self.scoring.fingerprint,
                 "choice of cases": jsontext.digest([case.id for case in self.cases]),
+                "stored replies": self.stored.manifest.id if self.stored else "",
             },
         )
 
@@ -152,10 +153,15 @@ def load_plan(
     `settings` stands in for the file's contents. `find_dataset` resolves NAME@N.
     """
     written = read_yaml(config_path) if settings is None else settings
+    if selection.max_cost is not None:
+        written = written | {"max_cost": selection.max_cost}
     folder, faults = config_path.parent, Faults()
     config = dataset = stored = baseline = None
     with faults.gather():
         config = validate(Config, written, config_path)
+    if config is None and not selection.rejudge:
+        with faults.gather():
+            _check_target_alone(written, config_path)
     if isinstance(source := written.get("dataset"), str) and source.strip():
         with faults.gather():
             path = folder / source
@@ -170,7 +176,7 @@ def load_plan(
         reporters, plugins = {}, Plugins(config_path)
         for plugin in config.reporters:
             with faults.gather():
-                reporters[plugin.label] = plugins.function(plugin)
+                reporters[plugin.name or plugin.call] = plugins.function(plugin)
     if config and dataset:
         with faults.gather():
             aggregators = build_aggregators(config, config_path, dataset)
@@ -184,3 +190,9 @@ def load_plan(
         config, config_path, dataset, selection, cases, left_out,
         adapter, scoring, aggregators, reporters, baseline, stored,
     )  # fmt: skip
+
+
+def _check_target_alone(written: dict[str, Any], config_path: Path) -> None:
+    """So that a slip elsewhere in the config does not hide a missing file or variable."""
+    alone = {"dataset": "unused", "target": written.get("target")}
+    build_adapter(validate(Config, alone, config_path), config_path)

@@ -3,12 +3,12 @@
 from importlib.util import find_spec
 
 from evaluator.comparison import can_pair, counterpart, why_unfair
-from evaluator.credentials import expand
+from evaluator.credentials import Redactor, expand
 from evaluator.faults import Faults, suggest
 from evaluator.models.endpoint import Endpoint, is_web_address
 from evaluator.models.prices import has_price
 from evaluator.plan import Plan
-from evaluator.reply import EXPECTED_REPLY
+from evaluator.reply import FULLEST_REPLY
 
 
 def check_ready(plan: Plan) -> None:
@@ -20,6 +20,10 @@ def check_ready(plan: Plan) -> None:
         for case in (case for case in plan.cases if case.observed is None):
             place = f"{config.dataset}: case '{case.id}'"
             faults.add(place, "has no 'observed' reply to replay", "Add one, or run an agent.")
+    redact = Redactor(config).text
+    if any(redact(variant.name) != variant.name for variant in plan.variants):
+        problem = "holds a key, and a cell's values name it in every report"
+        faults.add(f"{plan.config_path}: matrix", problem, "Read the key from the environment.")
     if config.otlp and not is_web_address(expand(config.otlp)):
         faults.add(f"{plan.config_path}: otlp", "is not a web address", "Give the receiver's URL.")
     if config.otlp and not find_spec("opentelemetry.sdk"):
@@ -36,7 +40,10 @@ def _check_models(plan: Plan, faults: Faults) -> None:
         faults.add(variable, "is not set, and the run calls a model", f"{advice}.")
     for settings in plan.models:
         place = f"{plan.config_path}: {settings.model}"
-        if not is_web_address(Endpoint.of(settings).base_url):
+        endpoint = Endpoint.of(settings)
+        if not (endpoint.key.isascii() and endpoint.key.isprintable()):
+            faults.add(endpoint.key_variable, "holds a character that no key has", "Set it again.")
+        if not is_web_address(endpoint.base_url):
             faults.add(place, "its base URL is not a web address", "Begin it with https://.")
         if settings.thinking_budget and settings.provider != "anthropic":
             faults.add(place, "'thinking_budget' is for Anthropic's models", "Use 'effort'.")
@@ -51,8 +58,7 @@ def _check_floors(plan: Plan, faults: Faults) -> None:
         scored = [
             scorer.name
             for scorer in plan.scoring.scorers
-            if scorer.name == "tool_use"
-            or any(scorer.applies(c, EXPECTED_REPLY) for c in plan.cases)
+            if any(scorer.applies(case, FULLEST_REPLY) for case in plan.cases)
         ]
         if name in plan.scoring.not_judged:
             advice = "Run with the judges, or use a config without this floor."

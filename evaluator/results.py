@@ -115,6 +115,13 @@ class TrialResult:
         decided = self.outcome in ("pass", "fail", "agent_error")
         return self.outcome == "pass" if decided else None
 
+    @property
+    def is_settled(self) -> bool:
+        """Whether it was scored in full, so that a resumed run has nothing to add."""
+        return self.outcome in ("pass", "fail") and all(
+            score.passed is not None for score in self.details.values()
+        )
+
 
 @dataclass(frozen=True, slots=True)
 class CaseResult:

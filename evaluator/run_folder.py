@@ -46,6 +46,8 @@ class Selection(Strict):
     failed_in: AbsolutePath | None = None
     rejudge: AbsolutePath | None = None
     checks_only: bool = False
+    # In place of the config's cap. It is kept here so that a resumed run still has it.
+    max_cost: float | None = Field(default=None, gt=0)
 
 
 class GateResult(BaseModel):

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
+from evaluator.jsontext import storable
 from evaluator.limits import RunStopped
 from evaluator.protocols import Adapter, Scorer, Services
 from evaluator.reply import EXPECTED_REPLY, Reply
@@ -73,6 +74,9 @@ class Runner:
     async def _finish(self, trial: Trial) -> None:
         journal = self.services.journal
         result = journal.result(trial.key)
+        if result.is_settled:
+            self.on_result(result)
+            return
         if result.reply is None and result.outcome != "agent_error":
             journal.record_reply(trial, await self.adapter.invoke(trial, self.services))
         outcome = result.outcome
@@ -100,7 +104,8 @@ class Runner:
             except RunStopped:
                 raise
             except (Exception, SystemExit) as error:
-                score = Score(error=self.services.models.redact(f"The scorer raised {error!r}"))
+                said = storable(f"The scorer raised {error!r}")
+                score = Score(error=self.services.models.redact(said))
             if score is not None:
                 self.services.journal.record_score(trial, scorer.name, score)
         except RunStopped as stop:

@@ -31,7 +31,7 @@ def select_cases(
         return any(scorer.applies(case, EXPECTED_REPLY) for scorer in scorers)
 
     known_tags = {tag for case in cases for tag in case.tags}
-    for tag in set(selection.tags) - known_tags:
+    for tag in sorted(set(selection.tags) - known_tags):
         faults.add("--tag", f"no case is tagged '{tag}'", suggest(tag, known_tags))
     if selection.split:
         keep(f"outside the {selection.split} split", lambda case: case.split == selection.split)

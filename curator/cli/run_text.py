@@ -59,7 +59,8 @@ def show_run(run: Run, show_hidden: bool) -> None:
             str(run.folder),
         ]
         show(f"To finish it: {shlex.join(command)}")
-    show(f"Report: {run.folder / REPORT}")
+    if (run.folder / REPORT).exists():
+        show(f"Report: {run.folder / REPORT}")
 
 
 def show_comparison(comparison: Comparison) -> None:

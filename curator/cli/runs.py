@@ -1,6 +1,8 @@
 """dry-run, run, compare and list."""
 
+import sys
 from collections.abc import Callable
+from contextlib import AbstractContextManager, redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -14,6 +16,7 @@ from curator.cli.output import (
     show,
     show_json,
     show_table,
+    tell,
     write_out,
 )
 
@@ -95,14 +98,15 @@ def run(
     uses_cache = plan.calls_judges and not no_cache
     if out is None or uses_cache:
         workspace.create()
-    finished = execute(
-        plan,
-        out or workspace.runs / new_run_id(),
-        resume=resume,
-        cache=workspace.cache if uses_cache else None,
-        show_hidden=show_hidden,
-        monitors=[progress_monitor(len(plan.trials))],
-    )
+    with _plugins_printing_aside():
+        finished = execute(
+            plan,
+            out or workspace.runs / new_run_id(),
+            resume=resume,
+            cache=workspace.cache if uses_cache else None,
+            show_hidden=show_hidden,
+            monitors=[progress_monitor(len(plan.trials))],
+        )
     if as_json:
         show_json(finished.manifest.model_dump(mode="json") | {"folder": str(finished.folder)})
     else:
@@ -142,7 +146,7 @@ def compare(
         for one in comparisons:
             show_comparison(one)
     if worst.reason and as_json:
-        click.echo(worst.reason, err=True)
+        tell(worst.reason)
     if html:
         write_out(html, comparison_page(before, after, comparisons, show_hidden=show_hidden))
     return _EXIT_OF_VERDICT.get(worst.verdict, Exit.DONE)
@@ -184,16 +188,18 @@ def list_(as_json: bool) -> None:
 
 
 def _plan(config: Path, resumed: Path | None, options: dict[str, Any]) -> "Plan":
-    from evaluator.config import read_yaml
     from evaluator.plan import load_plan
     from evaluator.run_folder import selection_for
 
-    settings = read_yaml(config)
-    if (max_cost := options.pop("max_cost")) is not None:
-        settings["max_cost"] = max_cost
     for name in ("failed_in", "rejudge"):
         options[name] = options[name] and _named_run(options[name]).folder
-    return load_plan(config, selection_for(resumed, options), _find_dataset, settings)
+    with _plugins_printing_aside():
+        return load_plan(config, selection_for(resumed, options), _find_dataset)
+
+
+def _plugins_printing_aside() -> AbstractContextManager[object]:
+    """A user's scorer runs in this process, and standard output is for results."""
+    return redirect_stdout(sys.stderr)
 
 
 def _find_dataset(reference: str) -> "Dataset":

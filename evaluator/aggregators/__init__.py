@@ -35,7 +35,8 @@ def build_aggregators(config: Config, config_path: Path, dataset: Dataset) -> di
     aggregators = dict(ALWAYS)
     problems, plugins, place = Faults(), Plugins(config_path), f"{config_path}: aggregators"
     for entry in config.aggregators:
-        if entry.label in aggregators:
+        is_own = not isinstance(entry, ClassAggregator)
+        if entry.label in aggregators or (is_own and entry.label.partition(":")[0] in BY_FIELD):
             problems.add(place, f"'{entry.label}' is there already", "Remove or rename this one.")
         if isinstance(entry, ClassAggregator):
             aggregators[entry.label] = partial(BY_FIELD[entry.type], entry.field)
