@@ -54,9 +54,14 @@ _PLACEHOLDER = re.compile(
 _FIRST_AREA_CODE = 202
 
 
-def mask(value: Value) -> Value:
-    """A copy of a JSON value with personal data replaced, under one map of placeholders."""
-    masked: Value = _Masker(jsontext.as_text(value)).walk(value, "")
+def mask(value: Value, within: Any = None) -> Value:
+    """A copy of a JSON value with personal data replaced, under one map of placeholders.
+
+    Values that are masked `within` the same conversation share their map.
+    """
+    masker = _Masker(jsontext.as_text(value if within is None else within))
+    masker.walk(within, "")
+    masked: Value = masker.walk(value, "")
     return masked
 
 

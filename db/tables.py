@@ -49,6 +49,8 @@ class LeaseRow(SQLModel, table=True):
     conversation_id: str = Field(primary_key=True, foreign_key="conversations.id")
     desk: str = Field(index=True)
     reviewer: str
+    # False while it is only fetched ahead. Another desk that has nothing else may then take it.
+    is_open: bool
     expires_at: datetime
 
 
@@ -153,7 +155,7 @@ class ProofRow(SQLModel, table=True):
     __tablename__ = "proofs"
 
     case_digest: str = Field(primary_key=True)
-    proven: bool
+    status: str
     made_by: str
     made_at: datetime
     body: dict[str, Any] = Field(sa_type=JSON)

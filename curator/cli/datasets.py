@@ -1,10 +1,11 @@
-"""dataset import, publish, export and list."""
+"""dataset import, prove, publish, export and list."""
 
 from pathlib import Path
 
 import click
 
 from curator.cli.output import (
+    Exit,
     here,
     json_option,
     path_type,
@@ -67,6 +68,23 @@ def export(reference: str, out: Path | None) -> None:
     from curator.datasets.versions import export_version
 
     write_out(out, [export_version(*here(), reference)])
+
+
+@dataset.command()
+@click.argument("name")
+@json_option
+def prove(name: str, as_json: bool) -> Exit:
+    """Check that each draft case fails a bad reply and passes a good one. Exits 1 if not."""
+    from curator.review.proving import prove_draft
+
+    proofs = prove_draft(*here(), name)
+    unproven = {case: proof for case, proof in proofs.items() if proof.status != "proven"}
+    if as_json:
+        show_json([{"id": case, "status": proof.status} for case, proof in proofs.items()])
+    else:
+        show_table((case, proof.explanation) for case, proof in unproven.items())
+        show(f"{len(proofs) - len(unproven)} of {count(len(proofs), 'case')} proven.")
+    return Exit.FAILED if unproven else Exit.DONE
 
 
 @dataset.command("list")

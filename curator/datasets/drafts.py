@@ -27,6 +27,13 @@ class DatasetSummary:
     latest_version: int | None
 
 
+@dataclass(frozen=True)
+class DraftCase:
+    case: Case
+    question: str
+    approved: bool
+
+
 def list_datasets(workspace: Workspace, actor: Actor) -> list[DatasetSummary]:
     actor.require(Role.VIEWER)
     name = col(DatasetRow.name)
@@ -45,14 +52,15 @@ def list_draft(
     approved: bool = True,
     limit: int | None = None,
     offset: int = 0,
-) -> list[DraftCaseRow]:
+) -> list[DraftCase]:
     """The draft's cases or, with `approved` false, those that wait for a person. Newest first."""
     actor.require(Role.VIEWER)
     query = select(DraftCaseRow).filter_by(dataset=dataset, approved=approved)
     with workspace.store.reading() as session:
         load_dataset_row(session, dataset)
         newest_first = query.order_by(col(DraftCaseRow.position).desc())
-        return list(session.exec(newest_first.limit(limit).offset(offset)))
+        rows = session.exec(newest_first.limit(limit).offset(offset))
+        return [DraftCase(Case.model_validate(row.body), row.question, approved) for row in rows]
 
 
 def load_dataset_row(session: Session, name: str) -> DatasetRow:

@@ -6,6 +6,7 @@ from typing import Any, Literal
 from pydantic import BaseModel
 from sqlmodel import Session
 
+from curator.conversation import Conversation
 from curator.datasets.drafts import load_case, put_case, revision_of
 from curator.history import Edit, editing, last_edit
 from curator.masking import mask
@@ -27,8 +28,9 @@ class Review(BaseModel):
     """What the reviewer said about a case, apart from the test itself. It is kept in metadata."""
 
     observed_is: Literal["good", "bad"] | None = None
-    # A corrected reply where the observed one is bad, and a faulty one where it is good.
-    other_reply: dict[str, Any] | None = None
+    # Written to prove the case, where the observed reply does not serve.
+    good_reply: dict[str, Any] | None = None
+    bad_reply: dict[str, Any] | None = None
     accepted_suggestions: list[str] = []
 
     @classmethod
@@ -51,13 +53,18 @@ class CaseForm(Review):
     input_edits: dict[int, str] = {}
     context: dict[str, Any] | None = None
 
+    @classmethod
+    def of(cls, case: Case) -> "CaseForm":
+        written = case.content("assertions", "checks", "traits", "distractors", "goal")
+        return cls(**Review.of(case).model_dump(), **written)
+
 
 def cut_case(session: Session, conversation_id: str, form: CaseForm) -> tuple[Case, int]:
     """The case that the form makes of a conversation, and where its reply begins."""
     entry, conversation = load_conversation(session, conversation_id)
     span = choose_reply(conversation, entry.signals, form.at)
     names = {"id": f"{entry.id[:8]}{entry.id[16:]}-m{span.at}", "group": entry.id}
-    return _filled(session, names | cut(conversation, span), form), span.at
+    return _filled(session, names | cut(conversation, span), form, conversation), span.at
 
 
 def revised_case(session: Session, dataset: str, case_id: str, form: CaseForm) -> Case:
@@ -97,7 +104,9 @@ def unused_id(session: Session, dataset: str, wanted: str) -> str:
     return next(each for each in ids if session.get(DraftCaseRow, (dataset, each)) is None)
 
 
-def _filled(session: Session, base: dict[str, Any], form: CaseForm) -> Case:
+def _filled(
+    session: Session, base: dict[str, Any], form: CaseForm, source: Conversation | None = None
+) -> Case:
     review = form.model_dump(include=set(Review.model_fields), exclude_defaults=True)
     metadata = {key: value for key, value in base.get("metadata", {}).items() if key != REVIEW}
     fields = base | {
@@ -111,13 +120,22 @@ def _filled(session: Session, base: dict[str, Any], form: CaseForm) -> Case:
         "goal": form.goal.strip(),
         "metadata": metadata | ({REVIEW: review} if review else {}),
     }
-    names = {key: fields.pop(key) for key in ("id", "group") if key in fields}
     tags = {
         "traits": known_tags(session, "trait", form.traits, base.get("traits", [])),
         "distractors": known_tags(
             session, "distractor", form.distractors, base.get("distractors", [])
         ),
     }
-    return validate(
-        Case, mask(jsontext.map_strings(fields, jsontext.storable)) | names | tags, "case"
-    )
+    return _masked(jsontext.map_strings(fields | tags, jsontext.storable), source)
+
+
+def masked_case(case: Case) -> Case:
+    """For a case on its way to a model. One that was imported has not been masked before."""
+    return _masked(case.content(), None)
+
+
+def _masked(fields: dict[str, Any], source: Conversation | None) -> Case:
+    names = {
+        key: fields.pop(key) for key in ("id", "group", "traits", "distractors") if key in fields
+    }
+    return validate(Case, mask(fields, source) | names, "case")

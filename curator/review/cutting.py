@@ -27,19 +27,26 @@ def cut(conversation: Conversation, span: ReplySpan) -> dict[str, Any]:
     """The fields of a case that come from production. They are not masked yet."""
     messages = conversation["messages"]
     before_reply = messages[: span.at]
-    now = conversation.get("created_at")
     return {
         "input": [
-            {key: value for key, value in message.items() if key != "metadata"}
-            for message in messages[: span.question + 1]
-            if message["role"] not in ("system", "note")
+            {key: value for key, value in messages[index].items() if key != "metadata"}
+            for index in input_positions(messages[: span.question + 1])
         ],
         "system": "\n\n".join(m["content"] for m in before_reply if m["role"] == "system"),
         "tools": conversation["tools"] or _tools_called(messages),
-        "context": {"now": now} if now else {},
+        "context": starting_context(conversation),
         "observed": observed_reply([messages[part] for part in span.parts]),
         "origin": "production",
     }
+
+
+def input_positions(messages: list[Message]) -> list[int]:
+    """System messages are left out so that a new agent runs on its own prompt, and so are notes."""
+    return [n for n, message in enumerate(messages) if message["role"] not in ("system", "note")]
+
+
+def starting_context(conversation: Conversation) -> dict[str, str]:
+    return {"now": conversation["created_at"]} if "created_at" in conversation else {}
 
 
 def observed_reply(parts: list[Message]) -> dict[str, Any]:

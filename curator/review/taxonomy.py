@@ -15,10 +15,12 @@ from evaluator.faults import Faults, refusal, suggest
 Kind = Literal["trait", "distractor"]
 KINDS: tuple[Kind, ...] = ("trait", "distractor")
 
+Tag = TagRow
+
 _NAME = re.compile(r"\w[\w-]{0,59}")
 
 
-def list_tags(workspace: Workspace, actor: Actor) -> list[TagRow]:
+def list_tags(workspace: Workspace, actor: Actor) -> list[Tag]:
     actor.require(Role.VIEWER)
     with workspace.store.reading() as session:
         return list(session.exec(select(TagRow).order_by(col(TagRow.position))))

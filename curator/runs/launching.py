@@ -53,6 +53,26 @@ class Preview:
     faults: tuple[Fault, ...]
 
 
+def read_matrix(typed: str) -> dict[str, list[Any]]:
+    """A matrix from lines such as `effort: low, high`."""
+    matrix = {}
+    for line in filter(str.strip, typed.replace("：", ":").replace("，", ",").splitlines()):
+        name, colon, values = line.partition(":")
+        if not colon:
+            raise refusal(line, "has no values", "Write the line as name: value, value")
+        matrix[name.strip()] = [
+            _value(it.strip()) for it in values.strip(" []").split(",") if it.strip()
+        ]
+    return matrix
+
+
+def _value(typed: str) -> Any:
+    try:
+        return jsontext.loads(typed)
+    except ValueError:
+        return typed
+
+
 def preview_run(workspace: Workspace, actor: Actor, request: RunRequest) -> Preview:
     cost, keys = None, {}
     try:

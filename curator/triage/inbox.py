@@ -29,6 +29,7 @@ class InboxFilter:
     search: str = ""
     signal: str | None = None
     state: State = "new"
+    newest_first: bool = False
 
     def conditions(self) -> list[ColumnElement[bool]]:
         row = ConversationRow
@@ -46,7 +47,8 @@ class InboxFilter:
 
     def ranked(self, *columns: Any) -> Select[Any]:
         order = col(ConversationRow.score).desc(), col(ConversationRow.id).desc()
-        return sqlalchemy.select(*columns).where(*self.conditions()).order_by(*order)
+        by_time = [col(ConversationRow.created_at).desc().nulls_last()] if self.newest_first else []
+        return sqlalchemy.select(*columns).where(*self.conditions()).order_by(*by_time, *order)
 
 
 @dataclass(frozen=True)

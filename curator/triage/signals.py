@@ -12,6 +12,7 @@ from curator.triage.phrases import find_phrases, sentence_around
 from evaluator.messages import Message
 
 LONG_THREAD_TURNS = 8
+FLAGGED_BY_SOURCE = "Flagged as escalated by the source"
 
 _LONGEST_EVIDENCE = 200
 _HAND_OVER = re.compile(
@@ -45,7 +46,7 @@ def find_signals(conversation: Conversation) -> list[Signal]:
     turns = [index for index, message in enumerate(messages) if message["role"] == "user"]
     last = len(messages) - 1
     if conversation["escalated"] and not any(signal.name == "escalation" for signal in found):
-        found.append(Signal("escalation", last, "Flagged as escalated by the source"))
+        found.append(Signal("escalation", last, FLAGGED_BY_SOURCE))
     if conversation.get("bug_report"):
         report = turns[-1] if turns else last
         found.append(Signal("bug_report", report, messages[report]["content"]))

@@ -1,6 +1,6 @@
 """The one place where runs and conversations become HTML or Markdown. All text is escaped."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -9,6 +9,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from evaluator import jsontext, wording
 from evaluator.aggregators import ALWAYS
+from evaluator.language import t
 from evaluator.reporters import explaining, views
 from evaluator.selection import describe_left_out
 
@@ -16,31 +17,36 @@ TEMPLATES = Path(__file__).with_name("templates")
 
 
 @cache
-def environment() -> Environment:
+def environment(*more_templates: Path) -> Environment:
     templates = Environment(
-        loader=FileSystemLoader(TEMPLATES),
+        loader=FileSystemLoader([TEMPLATES, *more_templates]),
         autoescape=lambda name: name is None or name.endswith(".html"),
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
     )
-    templates.filters |= {
-        "percent": wording.percent,
-        "points": wording.points,
-        "score": wording.score,
-        "interval": wording.interval,
-        "dollars": wording.dollars,
-        "duration": wording.duration,
+    worded: dict[str, Callable[..., str]] = {
         "counted": wording.count,
-        "words": wording.words,
+        "dollars": wording.dollars,
         "heading": wording.title,
+        "interval": wording.interval,
+        "left_out": describe_left_out,
+        "points": wording.points,
+        "verdict": explaining.verdict_words,
+        "words": wording.words,
+    }
+    templates.filters |= {name: _translated(word) for name, word in worded.items()}
+    templates.filters |= {
+        "duration": wording.duration,
+        "explained": explaining.explained,
+        "md": wording.literal_markdown,
         "mean_score": wording.mean_score,
         "pass_rate": wording.pass_rate,
-        "md": wording.literal_markdown,
+        "percent": wording.percent,
+        "score": wording.score,
+        "t": t,
         "text": jsontext.as_text,
-        "explained": explaining.explained,
-        "verdict": explaining.verdict_words,
         "failures_first": views.failures_first,
         "marked": views.marked,
         "outcomes": views.outcomes,
@@ -50,8 +56,8 @@ def environment() -> Environment:
         "shown_dimensions": views.shown_dimensions,
         "tags": views.tags,
         "telling_trial": views.telling_trial,
-        "left_out": describe_left_out,
     }
+    templates.globals["t"] = t
     templates.globals["built_in_aggregates"] = list(ALWAYS)
     return templates
 
@@ -60,3 +66,7 @@ def stream(template: str, **values: Any) -> Iterator[bytes]:
     pieces = environment().get_template(template).stream(values)
     pieces.enable_buffering(200)
     return (piece.encode() for piece in pieces)
+
+
+def _translated(word: Callable[..., str]) -> Callable[..., str]:
+    return lambda *values: t(word(*values))

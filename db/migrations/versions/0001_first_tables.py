@@ -68,7 +68,7 @@ def upgrade() -> None:
     op.create_table(
         "proofs",
         sa.Column("case_digest", sa.String(), nullable=False),
-        sa.Column("proven", sa.Boolean(), nullable=False),
+        sa.Column("status", sa.String(), nullable=False),
         sa.Column("made_by", sa.String(), nullable=False),
         sa.Column("made_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("body", sa.JSON(), nullable=False),
@@ -119,6 +119,7 @@ def upgrade() -> None:
         sa.Column("conversation_id", sa.String(), nullable=False),
         sa.Column("desk", sa.String(), nullable=False),
         sa.Column("reviewer", sa.String(), nullable=False),
+        sa.Column("is_open", sa.Boolean(), nullable=False),
         sa.Column("expires_at", sa.DateTime(timezone=True), nullable=False),
         sa.ForeignKeyConstraint(
             ["conversation_id"], ["conversations.id"], name="fk_leases_conversation_id"

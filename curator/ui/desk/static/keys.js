@@ -1,0 +1,61 @@
+// The keyboard. This table is also the help that `?` shows.
+
+import { h, t } from "./dom.js";
+
+const focusIn = (details) => {
+  details.open = !details.open;
+  details.firstChild.focus();
+};
+
+export const shortcuts = () => [
+  ["J", t("Next turn"), ({ sheet }) => sheet.transcript.step(1)],
+  ["K", t("Previous turn"), ({ sheet }) => sheet.transcript.step(-1)],
+  ["T", t("Test the reply at the cursor"), ({ sheet }) => sheet.choose(sheet.transcript.replyAtCursor())],
+  ["O", t("Open or fold its tool calls and sources"), ({ sheet }) => sheet.transcript.toggleFolds()],
+  ["B", t("The reply was bad"), ({ sheet }) => sheet.editor.setOpinion("bad")],
+  ["G", t("The reply was good"), ({ sheet }) => sheet.editor.setOpinion("good")],
+  ["A", t("Add an assertion, from the selected text if there is any"), ({ sheet }) => sheet.editor.writeAssertion(sheet.transcript.selectedText())],
+  ["X", t("Add a code check"), ({ sheet }) => sheet.editor.addCheck(sheet.editor.reply?.calls[0])],
+  ["1-9", t("Toggle a tag"), ({ sheet }, pressed) => sheet.editor.toggle(sheet.editor.tags[pressed - 1])],
+  ["L", t("Write the goal"), ({ sheet }) => sheet.editor.goal.focus()],
+  ["I", t("Edit the input and context"), ({ sheet }) => focusIn(sheet.editor.input)],
+  ["Y", t("Accept the suggestions"), ({ sheet }) => sheet.suggestions.accept()],
+  ["W", t("Write the reply to prove it with"), ({ sheet }) => focusIn(sheet.proving.replies)],
+  ["P", t("Prove the case"), ({ sheet }) => sheet.proving.prove()],
+  ["E", t("Try the case on an agent"), ({ sheet }) => sheet.proving.try()],
+  ["D", t("Choose the dataset"), (desk) => desk.datasetBox?.select()],
+  ["Ctrl+Enter", t("Save, and go to the next"), (desk) => desk.save()],
+  ["Ctrl+Shift+Enter", t("Save, and make another case from this conversation"), (desk) => desk.save({ stay: true })],
+  ["S", t("Skip, with a reason"), (desk) => desk.askWhy?.()],
+  ["U", t("Undo"), (desk) => desk.undo()],
+  ["Esc", t("Leave a text box"), () => document.activeElement.blur()],
+  ["?", t("Show these keys"), (desk) => desk.showHelp()],
+];
+
+const REPEATABLE = ["J", "K"];
+const WITHOUT_A_SHEET = ["U", "?"];
+const STREAMLITS_OWN = ["C", "R"];
+
+function nameOf(event) {
+  const withCommand = event.ctrlKey || event.metaKey;
+  if (event.key === "Enter" && withCommand) return event.shiftKey ? "Ctrl+Shift+Enter" : "Ctrl+Enter";
+  if (event.key === "Escape") return "Esc";
+  if (withCommand || event.altKey || event.target.closest?.("input, textarea, select, [contenteditable]")) return null;
+  return /^[1-9]$/.test(event.key) ? "1-9" : event.key?.replace("？", "?").toUpperCase();
+}
+
+export const isComposing = (event) => event.isComposing || event.keyCode === 229;
+
+export function handleKey(desk, event) {
+  if (isComposing(event)) return;
+  const name = nameOf(event);
+  if (STREAMLITS_OWN.includes(name)) event.stopImmediatePropagation();
+  const shortcut = shortcuts().find(([keys]) => keys === name);
+  if (!shortcut || document.querySelector("dialog[open], [role=dialog]")) return;
+  event.preventDefault();
+  if (event.repeat && !REPEATABLE.includes(name)) return;
+  if (desk.sheet || WITHOUT_A_SHEET.includes(name)) shortcut[2](desk, event.key);
+}
+
+export const helpTable = () =>
+  h("dl.keys", {}, shortcuts().map(([keys, meaning]) => [h("dt", {}, h("kbd", {}, keys)), h("dd", {}, meaning)]));

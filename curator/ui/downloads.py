@@ -1,0 +1,51 @@
+"""Datasets and reports, served by routes of our own so that each passes through a service."""
+
+from urllib.parse import quote
+
+from starlette.requests import Request
+from starlette.responses import FileResponse, PlainTextResponse, Response
+from starlette.routing import Route
+
+from curator.datasets.versions import export_version
+from curator.runs.folders import find_run
+from curator.ui.session import here
+from evaluator.faults import InputError
+from evaluator.run_folder import JUNIT, REPORT, RESULTS, SUMMARY
+
+RUN_FILES = (REPORT, RESULTS, JUNIT, SUMMARY)
+
+
+def dataset_url(label: str) -> str:
+    return f"/download/datasets/{quote(label)}"
+
+
+def run_url(run: str, file: str) -> str:
+    return f"/download/runs/{quote(run)}/{file}"
+
+
+def _dataset(request: Request) -> Response:
+    label = request.path_params["label"]
+    try:
+        file = export_version(*here(), label)
+    except InputError as error:
+        return PlainTextResponse(str(error), 404)
+    name = quote(f"{label.replace('@', '-v')}.json")
+    headers = {"Content-Disposition": f"attachment; filename*=utf-8''{name}"}
+    return Response(file, headers=headers, media_type="application/json")
+
+
+def _run_file(request: Request) -> Response:
+    name = request.path_params["file"]
+    try:
+        path = find_run(*here(), request.path_params["run"]).folder / name
+    except InputError as error:
+        return PlainTextResponse(str(error), 404)
+    if name not in RUN_FILES or not path.is_file():
+        return PlainTextResponse("The run has no such file.", 404)
+    return FileResponse(path, filename=name)
+
+
+ROUTES = [
+    Route("/download/datasets/{label}", _dataset),
+    Route("/download/runs/{run}/{file}", _run_file),
+]

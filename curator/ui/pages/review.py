@@ -1,0 +1,31 @@
+"""Review: the desk, on the inbox's next conversation or on one stored case."""
+
+import streamlit as st
+
+from curator.datasets.drafts import list_datasets
+from curator.review.model import missing_key
+from curator.review.taxonomy import list_tags
+from curator.runs.agents import list_agents
+from curator.ui.desk import component
+from curator.ui.language import catalogue
+from curator.ui.session import here
+from curator.ui.widgets import use_readers_language
+from evaluator import jsontext
+
+
+def draw() -> None:
+    workspace, actor = here()
+    asked = st.query_params
+    data = {
+        "owner": jsontext.digest([str(workspace.path), actor.name])[:16],
+        "conversation": asked.get("conversation"),
+        "dataset": asked.get("dataset"),
+        "case": asked.get("case"),
+        "wanted": {"search": asked.get("search", ""), "signal": asked.get("signal")},
+        "tags": [tag.model_dump() for tag in list_tags(*here())],
+        "datasets": [dataset.name for dataset in list_datasets(*here())],
+        "agents": list(list_agents(*here())),
+        "missingKey": missing_key(),
+        "strings": catalogue() if use_readers_language() == "zh" else {},
+    }
+    component()(data=data, key=f"desk {data['dataset']} {data['case']}".replace("__", "_"))

@@ -1,0 +1,43 @@
+"""Runs: start one, and open any."""
+
+import streamlit as st
+
+from curator.datasets.versions import list_versions
+from curator.runs.folders import find_run, list_runs
+from curator.ui.pages import datasets
+from curator.ui.run_form import new_run
+from curator.ui.run_view import open_run, run_view
+from curator.ui.session import here
+from curator.ui.widgets import PAGE_SIZE, notice, page, page_offset, refusals_shown, show
+from evaluator.language import t
+
+
+def draw() -> None:
+    if name := st.query_params.get("run"):
+        run_view(find_run(*here(), name))
+        return
+    st.title(t("Runs"), anchor=False)
+    runs, versions = list_runs(*here()), list_versions(*here())
+    if versions:
+        with st.container(border=True), refusals_shown():
+            new_run(versions, runs)
+    else:
+        notice("info", t("There is nothing to run yet. Publish a dataset first."))
+        st.page_link(
+            page(datasets.draw), label=t("Go to the datasets"), icon=":material/arrow_forward:"
+        )
+    if versions and not runs:
+        notice("info", t("There are no runs yet. Pick a dataset and an agent, and press Run."))
+    rows = st.container(gap="xsmall")
+    offset = page_offset(len(runs), "page")
+    for run in runs[offset : offset + PAGE_SIZE]:
+        name = run.folder.name
+        with (
+            rows,
+            st.container(
+                horizontal=True, wrap=False, vertical_alignment="center", key=f"row-{name}"
+            ),
+        ):
+            show("app.run_row", run.manifest)
+            if st.button(t("View"), key=f"open {name}"):
+                open_run(name)

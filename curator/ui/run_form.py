@@ -1,0 +1,137 @@
+"""The form that starts a run, with its cost and its keys shown first."""
+
+from dataclasses import replace
+from typing import Any
+
+import streamlit as st
+
+from curator.datasets.versions import Version
+from curator.review.taxonomy import list_tags
+from curator.runs.agents import list_agents
+from curator.runs.launching import RunRequest, preview_run, read_matrix, start_run
+from curator.ui.markup import told
+from curator.ui.run_view import open_run, pick_run
+from curator.ui.session import here
+from curator.ui.widgets import notice, show
+from evaluator.config import DEFAULT_JUDGE_MODEL
+from evaluator.dataset import BUILT_IN_JUDGES, CHECKS
+from evaluator.faults import InputError
+from evaluator.language import t
+from evaluator.run_folder import Run, Selection
+from evaluator.wording import title
+
+_EFFORTS = ["low", "medium", "high", "xhigh", "max"]
+
+
+def new_run(versions: list[Version], runs: list[Run]) -> None:
+    agents, finished = list_agents(*here()), [run for run in runs if run.manifest.is_finished]
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        dataset = st.selectbox(t("Dataset"), [version.label for version in versions])
+        agent = st.selectbox(t("Agent"), agents)
+        settings = agents[agent]
+        trials = st.number_input(t("Trials"), 1, 1000, settings.get("trials", 1), width=130)
+        checks_only = st.toggle(t("Code checks only"))
+    request = RunRequest(dataset, agent, trials=trials)
+    with st.expander(t("More options")):
+        tabs = st.tabs([t("Cases"), t("Agent"), t("Judges"), t("Gate")])
+        with tabs[0]:
+            request = replace(request, selection=_selection(finished, checks_only))
+        with tabs[1]:
+            request = _with_agent_options(request, settings)
+        with tabs[2]:
+            request = _with_judge_options(request, settings)
+        with tabs[3]:
+            request = replace(request, gate=_gate(settings.get("gate", {}), finished))
+
+    preview = preview_run(*here(), request)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        is_pressed = st.button(t("Run"), type="primary", disabled=bool(preview.faults), width=110)
+        show("app.preview", preview)
+    if not all(preview.key_variables.values()):
+        notice("info", t("Set the key and restart the app, or run the code checks only."))
+    if faults := [fault for fault in preview.faults if fault.place not in preview.key_variables]:
+        notice("problem", *told(InputError(*faults[:10])))
+    if is_pressed:
+        with st.spinner(t("Starting…")):
+            open_run(start_run(*here(), request))
+
+
+def _selection(finished: list[Run], checks_only: bool) -> Selection:
+    with st.container(horizontal=True):
+        tags = st.multiselect(
+            t("Only these tags"), [tag.name for tag in list_tags(*here())], placeholder=t("All")
+        )
+        split = st.selectbox(
+            t("Split"), ["visible", "hidden"], None, lambda it: t(title(it)), placeholder=t("All")
+        )
+        limit = st.number_input(t("Only the first"), 1, value=None, placeholder=t("All"))
+    failed_in = pick_run(t("Only the cases that failed in"), finished)
+    rejudge = pick_run(t("Call no agent, and judge again the replies of"), finished)
+    return Selection(
+        limit=limit,
+        split=split,
+        tags=tuple(tags),
+        failed_in=failed_in.folder if failed_in else None,
+        rejudge=rejudge.folder if rejudge else None,
+        checks_only=checks_only,
+    )
+
+
+def _with_agent_options(request: RunRequest, settings: dict[str, Any]) -> RunRequest:
+    target, changes = settings["target"], {}
+    if "model" in target:
+        with st.container(horizontal=True):
+            changes["model"] = st.text_input(t("Model"), target["model"]).strip()
+            changes["effort"] = st.selectbox(t("Effort"), _EFFORTS, None, placeholder=t("Default"))
+        changes["system"] = st.text_area(
+            t("System prompt"),
+            target.get("system", ""),
+            placeholder=t("Each case's own, as in production"),
+        )
+    example = "model: claude-haiku-5-5, claude-sonnet-5-6\neffort: low, high"
+    lines = st.text_area(
+        t("Matrix: a parameter on each line, with the values to try"), placeholder=example
+    )
+    return replace(request, target=_given(changes), matrix=read_matrix(lines))
+
+
+def _with_judge_options(request: RunRequest, settings: dict[str, Any]) -> RunRequest:
+    judge = settings.get("judge", {})
+    with st.container(horizontal=True):
+        model = st.text_input(t("Judge model"), judge.get("model", DEFAULT_JUDGE_MODEL)).strip()
+        effort = st.selectbox(t("Judge effort"), _EFFORTS, None, placeholder=t("Default"))
+        cap = st.number_input(
+            t("Spending cap in dollars"),
+            0.01,
+            value=settings.get("max_cost"),
+            placeholder=t("None"),
+        )
+    batch = st.checkbox(
+        t("Judge in a batch: half the price, and up to a day's wait"), judge.get("batch", False)
+    )
+    return replace(
+        request, judge=_given({"model": model, "effort": effort}) | {"batch": batch}, max_cost=cap
+    )
+
+
+def _gate(own: dict[str, Any], finished: list[Run]) -> dict[str, Any]:
+    def share(label: str, value: float | None) -> float | None:
+        return st.number_input(label, 0.0, 1.0, value, 0.05, placeholder=t("None"))
+
+    with st.container(horizontal=True):
+        pass_rate = share(t("Least pass rate"), own.get("pass_rate"))
+        floors = own.get("floors", {}) | {
+            name: share(t(title(name)), own.get("floors", {}).get(name))
+            for name in (*BUILT_IN_JUDGES, CHECKS)
+        }
+    gate = own | {"pass_rate": pass_rate, "floors": _given(floors)}
+    with st.container(horizontal=True):
+        if baseline := pick_run(t("Baseline"), finished):
+            drop = share(t("Largest drop"), own.get("max_drop", 0.05))
+            gate |= {"baseline": str(baseline.folder), "max_drop": drop}
+    st.caption(t("With nothing set, every trial must pass."))
+    return _given(gate)
+
+
+def _given(values: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in values.items() if value not in (None, "", {})}

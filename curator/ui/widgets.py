@@ -1,0 +1,76 @@
+"""The pieces that pages share."""
+
+import math
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, Literal
+
+import streamlit as st
+
+from curator.ui.language import speak_to
+from curator.ui.markup import render, told
+from curator.workspace import REFUSALS
+
+Tone = Literal["info", "success", "problem"]
+
+PAGE_SIZE = 20
+
+
+def show(macro: str, *values: Any) -> None:
+    st.html(f'<div class="cw">{render(macro, *values)}</div>')
+
+
+def notice(tone: Tone, *lines: str) -> None:
+    """Unlike st.info and its kin, this reads nothing as Markdown."""
+    show("app.notice", tone, lines)
+
+
+def finish(*lines: str, tone: Tone = "success") -> None:
+    """Draw the page afresh, with these lines at its top."""
+    st.session_state["notice"] = tone, lines
+    st.rerun()
+
+
+def show_last_notice() -> None:
+    with st.container(
+        key="notice"
+    ):  # Always there, so that what follows keeps its place and its state.
+        if last := st.session_state.pop("notice", None):
+            notice(last[0], *last[1])
+
+
+@contextmanager
+def refusals_shown() -> Iterator[None]:
+    try:
+        yield
+    except REFUSALS as error:
+        notice("problem", *told(error))
+
+
+def use_readers_language() -> str:
+    return speak_to(st.context.cookies, st.context.headers)
+
+
+def dialog(title: str, draw: Callable[..., None], *arguments: Any) -> None:
+    @st.dialog(title)
+    def content() -> None:
+        use_readers_language()  # A dialog reruns on its own, without the page's frame.
+        with refusals_shown():
+            draw(*arguments)
+
+    content()
+
+
+def page_offset(total: int, key: str) -> int:
+    if total <= PAGE_SIZE:
+        return 0
+    return PAGE_SIZE * (st.pagination(math.ceil(total / PAGE_SIZE), key=key) - 1)
+
+
+def page(draw: Callable[[], None], title: str = "") -> st.Page:
+    """The page that a module's `draw` draws. Its address is the module's name.
+
+    It has no icon: Streamlit would fetch one from Google to use as the tab's.
+    """
+    name = draw.__module__.rpartition(".")[2]
+    return st.Page(draw, title=title or name, url_path=name, default=name == "inbox")

@@ -1,0 +1,54 @@
+"""Model calls and small evaluations that leave no run behind, for use while a case is written."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import uvloop
+
+from evaluator.config import Config, RecordedTarget, Variant
+from evaluator.dataset import Case, Dataset
+from evaluator.execution import execute, open_services
+from evaluator.faults import refusal
+from evaluator.journal import Journal
+from evaluator.limits import RunStopped
+from evaluator.plan import load_plan
+from evaluator.results import Trial, TrialResult
+from evaluator.run_folder import JOURNAL, Selection
+from evaluator.scorers.asking import Answer, NoVerdict, Question
+
+
+def ask(question: Question[Answer], material: str, about: Case) -> Answer:
+    """One structured answer, with the retries that a judge gets. Raises InputError without one."""
+    config = Config(dataset="none", target=RecordedTarget(type="recorded"), judge=question.settings)
+
+    async def asking(folder: Path) -> Answer:
+        async with open_services(config, Journal(folder / JOURNAL), None) as services:
+            return await question.ask(
+                material, Trial(Variant("", {}), about, 1), services, lambda _: ""
+            )
+
+    try:
+        with TemporaryDirectory() as folder:
+            return uvloop.run(asking(Path(folder)))
+    except (NoVerdict, RunStopped) as failure:
+        raise refusal(question.settings.model, "gave no usable answer", str(failure)) from None
+
+
+def score(
+    dataset: Dataset, settings: dict[str, Any], *, checks_only: bool, cache: Path | None
+) -> dict[str, TrialResult]:
+    """One trial of each case, by id, under a config that is given less its dataset."""
+    kept = {key: settings[key] for key in ("target", "judge", "scorers") if key in settings}
+    kept["judge"] = kept.get("judge", {}) | {"batch": False}
+    with TemporaryDirectory() as folder:
+        plan = load_plan(
+            Path(folder, "agent"),
+            Selection(checks_only=checks_only),
+            lambda _: dataset,
+            kept | {"dataset": "draft@1"},
+        )
+        run = execute(plan, Path(folder, "run"), cache=cache)
+    if run.manifest.stop_reason:
+        raise refusal("run", "was stopped", run.manifest.stop_reason)
+    return {result.case: result for result in run.results}
