@@ -21,10 +21,11 @@ from opentelemetry.sdk.util.instrumentation import InstrumentationScope
 from opentelemetry.trace import SpanContext, Status, StatusCode, TraceFlags
 
 from evaluator import jsontext
+from evaluator.adapters.model_agent import ModelAdapter
 from evaluator.credentials import Redactor, expand
 from evaluator.plan import Plan
 from evaluator.reply import MadeCall
-from evaluator.results import Score, TrialResult
+from evaluator.results import Score, TrialResult, Usage
 from evaluator.run_folder import Manifest
 
 log = logging.getLogger("casewright")
@@ -144,6 +145,8 @@ class _Tracer:
     def __init__(self, plan: Plan, manifest: Manifest) -> None:
         self._manifest = manifest
         self._cases = {case.id: case for case in plan.cases}
+        targets = plan.adapter.targets if isinstance(plan.adapter, ModelAdapter) else {}
+        self._model_of = {variant: target.model for variant, target in targets.items()}
         self._redactor = Redactor(plan.config)
         from_environment = OTELResourceDetector().detect()
         self._resource = Resource({"service.name": "casewright"}).merge(from_environment)
@@ -161,7 +164,9 @@ class _Tracer:
     def _case_step(self, result: TrialResult) -> _Step:
         case, reply = self._cases[result.case], result.reply
         scores = result.details if reply else {}
-        judges = result.usage.get("judges")
+        steps = [self._agent_step(result), *(_score_step(n, scores[n]) for n in sorted(scores))]
+        if usage := result.usage.get("judges"):
+            steps.append(_usage_step("judges'", usage, self._manifest.judge_model))
         return _Step(
             f"case {case.id}",
             "CHAIN",
@@ -177,36 +182,28 @@ class _Tracer:
                 "trial": result.trial,
                 "split": case.split,
                 "outcome": result.outcome,
-                "judge_model": self._manifest.judge_model,
-                "judge_usage": judges and asdict(judges),
             },
-            children=[self._agent_step(result), *(_score_step(*each) for each in scores.items())],
+            children=steps,
         )
 
     def _agent_step(self, result: TrialResult) -> _Step:
         case, reply, agent = self._cases[result.case], result.reply, self._manifest.agent
-        attributes: dict[str, Any] = {
-            "gen_ai.operation.name": "invoke_agent",
-            "gen_ai.agent.name": agent,
-            "agent.name": agent,
-        }
+        steps = [_tool_step(*each) for each in enumerate(reply.tool_calls if reply else [])]
         if usage := result.usage.get("agent"):
-            attributes |= {
-                "gen_ai.usage.input_tokens": usage.input_tokens,
-                "gen_ai.usage.output_tokens": usage.output_tokens,
-                "llm.token_count.prompt": usage.input_tokens,
-                "llm.token_count.completion": usage.output_tokens,
-                "llm.cost.total": usage.cost,
-            }
+            steps.append(_usage_step("agent's", usage, self._model_of.get(result.variant)))
         return _Step(
             f"invoke_agent {agent}",
             "AGENT",
             input={"messages": case.input, "context": case.context},
             output=reply and reply.model_dump(exclude_defaults=True, exclude={"tool_calls"}),
             error=result.error,
-            attributes=attributes,
+            attributes={
+                "gen_ai.operation.name": "invoke_agent",
+                "gen_ai.agent.name": agent,
+                "agent.name": agent,
+            },
             duration_ms=result.latency_ms,
-            children=[_tool_step(*each) for each in enumerate(reply.tool_calls if reply else [])],
+            children=steps,
         )
 
     def _spans_of(
@@ -260,6 +257,24 @@ def _tool_step(position: int, call: MadeCall) -> _Step:
             "tool.name": call.name,
         },
         metadata={"position": position},
+    )
+
+
+def _usage_step(whose: str, usage: Usage, model: str | None) -> _Step:
+    """All of one payer's calls. Phoenix adds up tokens from spans of this kind alone."""
+    return _Step(
+        f"{whose} model calls",
+        "LLM",
+        attributes={
+            "gen_ai.request.model": model,
+            "gen_ai.usage.input_tokens": usage.input_tokens,
+            "gen_ai.usage.output_tokens": usage.output_tokens,
+            "llm.model_name": model,
+            "llm.token_count.prompt": usage.input_tokens,
+            "llm.token_count.completion": usage.output_tokens,
+            "llm.token_count.total": usage.input_tokens + usage.output_tokens,
+            "llm.cost.total": usage.cost,
+        },
     )
 
 

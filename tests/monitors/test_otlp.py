@@ -121,12 +121,14 @@ def test_a_trial_is_a_tree_of_the_agent_its_tools_and_the_dimensions(receiver, m
         "case volts": (None, "CHAIN"),
         "invoke_agent parts": ("case volts", "AGENT"),
         "execute_tool search": ("invoke_agent parts", "TOOL"),
+        "agent's model calls": ("invoke_agent parts", "LLM"),
+        "judges' model calls": ("case volts", "LLM"),
         "score correctness": ("case volts", "EVALUATOR"),
         "score checks": ("case volts", "EVALUATOR"),
     }
     assert len({span.sent.trace_id for span in spans.values()}) == 1
 
-    root, agent, tool, correctness, _ = spans.values()
+    root, _, tool, agents_calls, _, correctness, judges_calls = spans.values()
     assert root.attributes["input.value"] == "Which takes 24 V?"
     assert root.attributes["output.value"].startswith("The LX-320.")
     assert [tag.string_value for tag in root.attributes["tag.tags"].values] == [
@@ -134,9 +136,10 @@ def test_a_trial_is_a_tree_of_the_agent_its_tools_and_the_dimensions(receiver, m
         "spec_lookup",
     ]
     assert root.metadata["run"] == run.manifest.id
-    assert root.metadata["judge_usage"]["input_tokens"] == 1000
-    assert agent.attributes["gen_ai.usage.input_tokens"] == 70
-    assert agent.attributes["llm.cost.total"] == 0.25
+    assert judges_calls.attributes["llm.token_count.total"] == 1100
+    assert judges_calls.attributes["gen_ai.request.model"] == run.manifest.judge_model
+    assert agents_calls.attributes["gen_ai.usage.input_tokens"] == 70
+    assert agents_calls.attributes["llm.cost.total"] == 0.25
     assert json.loads(tool.attributes["input.value"]) == {"q": "Which takes 24 V?"}
     assert tool.attributes["gen_ai.tool.name"] == "search"
     assert correctness.attributes["gen_ai.evaluation.score.value"] == 0
@@ -147,12 +150,20 @@ def test_a_trial_is_a_tree_of_the_agent_its_tools_and_the_dimensions(receiver, m
 def test_only_the_agent_has_a_measured_duration(receiver):
     [result] = evaluate(write_config(receiver.url, case()), "run").results
 
-    root, agent, tool, checks = receiver.spans
-    assert [span for span in (root, agent, tool, checks) if span.metadata["duration_measured"]] == [
-        agent
-    ]
+    root, agent, *others = receiver.spans
+    assert [span.metadata["duration_measured"] for span in (root, agent)] == [False, True]
     assert root.duration_ms == agent.duration_ms == pytest.approx(result.latency_ms, abs=1e-6)
-    assert tool.duration_ms == checks.duration_ms == 0
+    assert {(span.duration_ms, span.metadata["duration_measured"]) for span in others} == {
+        (0, False)
+    }
+
+
+def test_a_model_target_names_each_variants_model(receiver, model):
+    settings = {"target": {"type": "anthropic", "model": "small"}, "matrix": {"model": ["a", "b"]}}
+
+    evaluate(write_config(receiver.url, case(), **settings), "run")
+
+    assert {span.attributes.get("llm.model_name") for span in receiver.spans} == {"a", "b", None}
 
 
 def test_every_trial_arrives_quietly_and_no_global_provider_is_set(receiver, caplog):
@@ -171,7 +182,7 @@ def test_a_resumed_run_sends_earlier_trials_under_the_same_ids(receiver):
     evaluate(config, "run", resume=True)
     evaluate(config, "another")
 
-    assert len({(span.sent.trace_id, span.sent.span_id) for span in receiver.spans}) == 2 * 4
+    assert len({(span.sent.trace_id, span.sent.span_id) for span in receiver.spans}) == 2 * 5
 
 
 def test_an_agents_error_marks_its_span_and_has_no_scores(receiver):
