@@ -145,6 +145,8 @@ class Dataset(Strict):
 def _written(case: Case) -> dict[str, Any]:
     always = {"assertions", "checks", "traits", "distractors", "goal", "split", "origin"}
     fields = {name: getattr(case, name) for name in always} | case.content()
+    order = Message.__annotations__
+    fields["input"] = [{key: m[key] for key in order if key in m} for m in fields["input"]]
     return {name: fields[name] for name in Case.model_fields if name in fields}
 
 

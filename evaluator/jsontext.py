@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 import re
 from collections.abc import Callable
 from typing import Any
@@ -54,6 +55,11 @@ def loads_shallow(text: str) -> Any:
 
 def dumps(value: Any, indent: int | None = None) -> bytes:
     return to_json(value, indent=indent, inf_nan_mode="null")
+
+
+def is_null(value: Any) -> bool:
+    """Whether it is written as null, which NaN and the infinities are too."""
+    return value is None or (isinstance(value, float) and not math.isfinite(value))
 
 
 def as_text(value: Any) -> str:

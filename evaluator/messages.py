@@ -157,7 +157,7 @@ def read_call(raw: Any) -> tuple[str, Any]:
     if not isinstance(call, dict) or not call.get("name"):
         raise ValueError("has a tool call with no name. Give each call a 'name'")
     arguments = call.get("arguments", call.get("args"))
-    if arguments is None or arguments == "":
+    if jsontext.is_null(arguments) or arguments == "":
         return str(call["name"]), {}
     if isinstance(arguments, str):
         try:

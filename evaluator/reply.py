@@ -1,10 +1,10 @@
 """A reply: everything that an agent said and did between two user messages."""
 
-import math
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, model_validator
 
+from evaluator.jsontext import is_null
 from evaluator.messages import read_call, read_sources
 
 MAX_REPLY_BYTES = 10 * 2**20
@@ -21,11 +21,12 @@ class MadeCall(BaseModel):
         if isinstance(raw, cls):
             return raw
         name, arguments = read_call(raw)
-        return {"name": name, "arguments": arguments, "result": raw.get("result")}
+        result = None if is_null(raw.get("result")) else raw["result"]
+        return {"name": name, "arguments": arguments, "result": result}
 
 
 def _measured(stages: dict[str, float]) -> dict[str, float]:
-    return {stage: ms for stage, ms in stages.items() if math.isfinite(ms)}
+    return {stage: ms for stage, ms in stages.items() if not is_null(ms)}
 
 
 class Reply(BaseModel):
