@@ -1,25 +1,28 @@
 """Finds out how many calls at once a model will take, and pauses them all when it says to wait."""
 
 import asyncio
-import math
 import time
 from collections import deque
 
 _FIRST_WINDOW = 8
 _HOLD_IN_PAUSES = 10  # Each probe that fails costs a pause, so probes must be rare beside it.
+_SETBACKS_TO_FIND_A_CAP = 2
 
 
 class Throttle:
-    """A window that doubles every round until the first 429, and then stays under what drew it.
+    """A window that doubles every round until the first 429, and then keeps to what was accepted.
 
-    A call's `load` is the number of calls in flight when it was let in, itself included.
+    A call's `load` is the number of calls in flight when it was let in, itself included. A setback
+    is a pause, with all the 429s that come during it.
     """
 
     def __init__(self, ceiling: int) -> None:
         self._ceiling = ceiling
         self._window = float(min(_FIRST_WINDOW, ceiling))
         self._load = 0
-        self._refused_load = math.inf
+        self._setbacks = 0
+        self._accepted = 0
+        self._refused_load = 0
         self._hold_until = 0.0
         self._pauses = 0
         self._waiting: deque[asyncio.Future[int]] = deque()
@@ -38,18 +41,25 @@ class Throttle:
         self._admit_waiting()
 
     def succeeded(self, load: int) -> None:
-        if self._refused_load == math.inf:
+        if not self._setbacks:
             window = self._window + 1
         elif time.monotonic() > self._hold_until:
             window = self._window + 1 / self._window
-        else:
+        elif self._setbacks > _SETBACKS_TO_FIND_A_CAP:
             # Success above a load that was refused shows that the load was not the reason.
             window = max(self._window, load + (load > self._refused_load))
+        else:
+            return
         self._window = min(window, self._ceiling)
 
     def rate_limited(self, load: int, wait: float) -> None:
-        self._refused_load = min(load, self._refused_load) if self._pauses else load
-        self._window = max(1, min(self._window, load - 1))
+        if not self._pauses:
+            self._setbacks = self._setbacks + 1 if time.monotonic() < self._hold_until else 1
+            self._accepted, self._refused_load = self._load, load
+        # Calls overtake each other, so how many were refused says more than which ones.
+        self._accepted -= 1
+        self._refused_load = min(load, self._refused_load)
+        self._window = max(1, min(self._window, self._accepted))
         self._hold_until = time.monotonic() + _HOLD_IN_PAUSES * wait
         self._pauses += 1
         asyncio.get_running_loop().call_later(wait, self._end_pause)
