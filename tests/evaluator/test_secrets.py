@@ -1,0 +1,88 @@
+"""A key appears in no file, log or report, even when an error repeats it."""
+
+import pytest
+
+from tests.support.agent_server import Raw
+from tests.support.evaluations import (
+    CLAUDE,
+    SPEC,
+    all_text_in,
+    case,
+    cases,
+    faults_of,
+    only_trial,
+    run_eval,
+)
+from tests.support.model_server import KEY, Refuse, Say
+
+SECRET = "s3cr3t/value+0123456789"
+
+
+def assert_kept_out(secret, folder):
+    written = all_text_in(folder)
+    assert "[redacted]" in written
+    assert secret[-10:] not in written
+
+
+@pytest.mark.parametrize("answer", [Refuse(400, KEY), Refuse(401, KEY), Say(KEY)])
+@pytest.mark.parametrize("setup", [{"target": CLAUDE}, {"evaluators": ["clarity"]}])
+def test_a_key_that_a_provider_echoes(model, answer, setup):
+    model.script = lambda call: answer
+
+    assert_kept_out(KEY, run_eval([case()], **setup).folder)
+
+
+def test_a_key_that_an_agent_raises_returns_or_prints(model):
+    agent = """
+    import os
+    def invoke(request):
+        key = os.environ["ANTHROPIC_API_KEY"]
+        print(key)
+        if request["case"] == "c1":
+            raise PermissionError(f"bad key {key}")
+        return {"text": key, "fields": {key: [key]}}
+    """
+
+    run = run_eval(cases(2), agent=agent, evaluators=["clarity"])
+
+    assert_kept_out(KEY, run.folder)
+    assert KEY not in model.calls[0].text
+
+
+def test_a_key_that_an_agent_raises_on_import(model):
+    [fault] = faults_of([case()], agent="import os; raise OSError(os.getenv('ANTHROPIC_API_KEY'))")
+
+    assert "OSError: [redacted]" in fault
+
+
+@pytest.mark.parametrize(
+    ("path", "headers"),
+    [
+        ("", {"Authorization": "Bearer ${SHOP_LOGIN}"}),
+        ("", {"X-Shop-Login": "${SHOP_LOGIN}"}),
+        ("", {"X-Api-Key": SECRET}),
+        ("/chat?key=${SHOP_LOGIN}", {}),
+        ("/hooks/${SHOP_LOGIN}", {}),
+        (f"/chat?token={SECRET}", {}),
+    ],
+)
+def test_a_key_in_a_header_or_url_that_a_service_echoes(service, monkeypatch, path, headers):
+    monkeypatch.setenv("SHOP_LOGIN", SECRET)
+    service.script = lambda call: Raw(403, f"Refused {call.path} with {call.headers}")
+    target = {"type": "http", "url": service.url + path, "headers": headers, "spec": SPEC}
+
+    assert_kept_out(SECRET, run_eval([case()], target=target).folder)
+
+
+def test_a_key_written_in_a_matrix_cell_is_refused(model):
+    matrix = {"base_url": [f"{model.url}?key={KEY}"]}
+
+    [fault] = faults_of([case()], target=CLAUDE, matrix=matrix)
+
+    assert fault.startswith("eval.yaml: matrix: holds a key")
+
+
+def test_a_short_placeholder_key_does_not_change_what_is_judged(monkeypatch):
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "LX-320")
+
+    assert only_trial(run_eval([case()], script={})).outcome == "pass"
