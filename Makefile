@@ -24,7 +24,7 @@ demo: compiled
 	$(BIN)/casewright demo
 
 test: setup
-	$(BIN)/pytest -p no:langsmith_plugin --numprocesses auto --maxprocesses 4 $(ARGS)
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 $(ARGS)
 
 lint: setup
 	$(BIN)/ruff check .

@@ -20,6 +20,7 @@ from db.tables import (
     DatasetRow,
     DraftCaseRow,
     EditRow,
+    SettingRow,
     TagRow,
 )
 from evaluator.faults import refusal
@@ -32,6 +33,7 @@ _ROLE_TO_EDIT: dict[type[SQLModel], Role] = {
     DraftCaseRow: Role.REVIEWER,
     TagRow: Role.REVIEWER,
     AgentRow: Role.ADMIN,
+    SettingRow: Role.ADMIN,
 }
 _TABLES = {str(table.__tablename__): table for table in _ROLE_TO_EDIT}
 

@@ -110,6 +110,15 @@ class AgentRow(SQLModel, table=True):
     settings: dict[str, Any] = Field(sa_type=JSON)
 
 
+class SettingRow(SQLModel, table=True):
+    """One group of the team's settings, such as those for masking."""
+
+    __tablename__ = "settings"
+
+    name: str = Field(primary_key=True)
+    value: dict[str, Any] = Field(sa_type=JSON)
+
+
 class EditRow(SQLModel, table=True):
     """One act of one person. Its id comes from the caller, so that a repeat is recognised."""
 

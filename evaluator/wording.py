@@ -14,7 +14,10 @@ def percent(share: float | None) -> str:
 
 
 def points(change: float | None) -> str:
-    return _NONE if change is None else f"{100 * change:+.1f}".removesuffix(".0") + " points"
+    if change is None:
+        return _NONE
+    signed = f"{100 * change:+.1f}".removesuffix(".0")
+    return f"{'0' if signed[1:] == '0' else signed} points"
 
 
 def score(value: float | None) -> str:

@@ -1,12 +1,13 @@
 """English or Chinese, by the reader's choice or else their browser's.
 
-zh.toml maps English to Chinese. Services and stored runs speak in finished English sentences, so a
-key with {placeholders} also matches a sentence that it was filled into. In such a key {n} and {m}
-match numbers, and "(s)" matches a plural.
+The files in zh/ map English to Chinese. Services and stored runs speak in finished English, so a
+key under [sentences] also matches a sentence that its {placeholders} were filled into. There {n}
+and {m} match numbers, and "(s)" matches a plural.
 """
 
 import re
 import tomllib
+from collections import defaultdict
 from collections.abc import Mapping
 from functools import cache, lru_cache
 from pathlib import Path
@@ -23,8 +24,17 @@ _LONGEST_SENTENCE = 400
 
 
 @cache
+def sections() -> dict[str, dict[str, str]]:
+    merged: dict[str, dict[str, str]] = defaultdict(dict)
+    for path in sorted(Path(__file__).with_name("zh").glob("*.toml")):
+        for section, entries in tomllib.loads(path.read_text(encoding="utf-8")).items():
+            merged[section] |= entries
+    return merged
+
+
+@cache
 def catalogue() -> dict[str, str]:
-    return tomllib.loads(Path(__file__).with_name("zh.toml").read_text(encoding="utf-8"))
+    return {english: it for section in sections().values() for english, it in section.items()}
 
 
 @cache
@@ -34,7 +44,7 @@ def _patterns() -> list[tuple[re.Pattern[str], str]]:
         numbers = re.sub(r"\\\{([nm])\\\}", r"(?P<\1>[-+$\\d.,%]+)", escaped)
         return re.compile(re.sub(r"\\\{(\w+)\\\}", r"(?P<\1>.+?)", numbers))
 
-    longest_first = sorted(catalogue().items(), key=lambda entry: -len(entry[0]))
+    longest_first = sorted(sections()["sentences"].items(), key=lambda entry: -len(entry[0]))
     return [(pattern(english), chinese) for english, chinese in longest_first if "{" in english]
 
 

@@ -28,7 +28,8 @@ def told(error: Exception) -> list[str]:
     """A refusal's faults, in the reader's language."""
     if not isinstance(error, InputError):
         return [str(error)]
+    stop = t(". ")
     return [
-        f"{fault.place}: {t(fault.problem.rstrip('.'))}{t('. ')}{t(fault.next_step)}".strip()
+        f"{fault.place}: {t(fault.problem.rstrip('.'))}{stop}{t(fault.next_step)}".strip()
         for fault in error.faults
     ]

@@ -146,9 +146,7 @@ def _comparison(run: Run, variant: str, show_hidden: bool) -> None:
 def _offer_baseline(run: Run) -> None:
     notice(
         "info",
-        t(
-            "No run is a fair baseline for this one. Run today's agent on the same cases."
-        ),
+        t("No run is a fair baseline for this one. Run today's agent on the same cases."),
     )
     agents = [name for name in list_agents(*here()) if name != "recorded"]
     request = baseline_request(run, st.selectbox(t("The agent in production"), agents))

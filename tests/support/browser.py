@@ -10,7 +10,9 @@ from contextlib import suppress
 
 from tests.support.commands import CASEWRIGHT
 
-CHROMIUM = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
+CHROMIUM = (
+    os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
+)
 CHROMIUM_FLAGS = [
     "--disable-background-networking",
     "--disable-component-update",

@@ -74,6 +74,12 @@ def upgrade() -> None:
         sa.Column("body", sa.JSON(), nullable=False),
         sa.PrimaryKeyConstraint("case_digest", name="pk_proofs"),
     )
+    op.create_table(
+        "settings",
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("value", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("name", name="pk_settings"),
+    )
     tags = op.create_table(
         "tags",
         sa.Column("kind", sa.String(), nullable=False),

@@ -4,7 +4,7 @@ import { fill, fold, h, key, notice, t } from "./dom.js";
 import { replyEditor } from "./editors.js";
 import { ask } from "./server.js";
 
-const failure = (error) => notice("problem", error.faults ?? t("The server cannot be reached."));
+const failure = (error) => notice("problem", error.faults);
 
 // Asked for once for each reply, and ahead of the reviewer.
 export function suggestionFor(item, at) {
@@ -83,9 +83,10 @@ export class Proving {
     this.parts = [this.replies, h("div.fields.tests", {}, prove, attempt, this.agent), this.proof, this.attempt];
   }
 
-  async prove() {
-    await this.run(this.proof, "prove", {});
-    if (!this.proof.querySelector(".notice.success")) this.replies.open = true;
+  prove() {
+    const { form } = this.editor;
+    if (form.observed_is && !form.good_reply && !form.bad_reply) this.replies.open = true;
+    return this.run(this.proof, "prove", {});
   }
 
   try() {

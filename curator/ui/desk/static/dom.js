@@ -19,7 +19,7 @@ export function h(selector, properties = {}, ...children) {
     if (name === "list" || name.includes("-")) element.setAttribute(name, value);
     else element[name] = value;
   }
-  return fill(element, ...children);
+  return children.length ? fill(element, ...children) : element;
 }
 
 export function fill(element, ...children) {

@@ -31,7 +31,9 @@ export class Frame {
     this.element = h("div.cw.desk", {}, this.left, side, h("div.strip", {}, this.status, this.message, undo, help));
     this.listen("keydown", (event) => handleKey(this, event));
     // Enter held on a button would press it again for each conversation.
-    this.element.onkeydown = (event) => event.repeat && event.target.matches("button") && event.key === "Enter" && event.preventDefault();
+    this.listen("keydown", (event) => {
+      if (event.repeat && event.key === "Enter" && event.target.matches("button")) event.preventDefault();
+    });
   }
 
   listen(type, listener) {
@@ -61,13 +63,13 @@ export class Frame {
     const dismiss = h("button", {}, t("Dismiss"));
     const box = notice("problem", lines);
     box.append(...buttons, dismiss);
-    box.onclick = ({ target }) => target.closest("button") && box.remove();
+    box.addEventListener("click", ({ target }) => target.closest("button") && box.remove());
     fill(this.problems, box);
   }
 
   openDialog(label, ...content) {
     const dialog = h("dialog", { ariaLabel: label, onclose: () => dialog.remove() }, h("h2", {}, label), content);
-    dialog.onclick = ({ target }) => target === dialog && dialog.close();
+    dialog.closedBy = "any";
     this.element.append(dialog);
     dialog.showModal();
     return dialog;
@@ -126,7 +128,8 @@ export class Frame {
         this.trouble = null;
       }
     } catch (error) {
-      this.trouble = error.faults?.join(" ") ?? t("The server cannot be reached.");
+      if (!error.faults) reportError(error);
+      this.trouble = error.message;
     }
     this.isSyncing = false;
     this.drawStatus();

@@ -8,7 +8,7 @@ export class Transcript {
     this.element = h("section.transcript", { innerHTML: item.html });
     this.scroller = this.element.querySelector(".turns");
     this.turns = [...this.scroller.children];
-    this.cut = h("p.cut", {}, t("The agent is given everything above this line"));
+    this.cut = h("p.cut", {}, t("The case's input ends here"));
     this.element.onclick = ({ target }) => {
       const turn = target.closest(".turn");
       const link = target.closest("[data-go]");
