@@ -1,16 +1,44 @@
 """From one file to its conversations, with each record that cannot be read named by its line."""
 
 import codecs
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass, field
-from typing import IO, Any, Protocol
+from pathlib import Path
+from typing import IO, Any, NamedTuple, Protocol
 
 from curator.conversation import Conversation
 from curator.ingest import native, openai_chat
 from curator.ingest.folding import Folder
+from curator.ingest.found import Found, LateFeedback
 from curator.ingest.json_records import Record, read_records
 from evaluator import jsontext
-from evaluator.faults import Fault, Faults, suggest
+from evaluator.faults import Fault, Faults, InputError, suggest
+
+__all__ = [
+    "FORMATS",
+    "TABLE_FIELDS",
+    "Found",
+    "LateFeedback",
+    "ReadOptions",
+    "Source",
+    "TableColumns",
+    "read_mapping",
+    "read_sources",
+    "table_columns",
+]
+
+Source = Path | tuple[str, IO[bytes]]
+TABLE_FIELDS = (
+    "conversation_id", "role", "content", "question", "answer", "feedback", "comment", "created_at"
+)  # fmt: skip
+
+
+class TableColumns(NamedTuple):
+    """A header's names, and for each recognised field of ours its column, as `--map` takes it."""
+
+    names: list[str]
+    recognised: dict[str, str]
 
 
 class Format(Protocol):
@@ -55,6 +83,32 @@ def read_mapping(entries: list[str]) -> dict[str, str]:
     """`FIELD=PATH` entries, as people type them."""
     pairs = (entry.partition("=") for entry in entries if entry.strip())
     return {name.strip().lower(): path.strip() for name, _, path in pairs}
+
+
+def table_columns(source: Source, options: ReadOptions) -> TableColumns | None:
+    """None unless the source is a spreadsheet. A seekable stream is left where it was."""
+    return None
+
+
+def read_sources(
+    sources: Iterable[Source],
+    options: ReadOptions,
+    on_progress: Callable[[int], None] | None = None,
+) -> Iterator[Found | LateFeedback | Fault]:
+    """Bad input is yielded as a fault. Late feedback comes after every conversation."""
+    for source in sources:
+        name = jsontext.storable(str(source) if isinstance(source, Path) else source[0])
+        try:
+            with source.open("rb") if isinstance(source, Path) else nullcontext(source[1]) as file:
+                item = None
+                for item in read_conversations(file, name, options):
+                    yield item if isinstance(item, Fault) else Found(item, name, name, "casewright")
+                if item is None:
+                    yield Fault(name, "holds no conversations", "Check the export.")
+        except OSError as error:
+            yield Fault(name, f"cannot be read ({error.strerror})", "Check the path.")
+        except InputError as error:
+            yield from error.faults
 
 
 def read_conversations(
