@@ -1,8 +1,9 @@
 """Connections to the store, and its transactions."""
 
 import json
+import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -36,6 +37,22 @@ class Store:
         with self._explained(), Session(self._writer, expire_on_commit=False) as session:
             yield session
             session.commit()
+
+    def scrub(self) -> None:
+        """Rewrite the files, whose free pages and log still hold the rows that were deleted."""
+        advice = "Check that the disk has room, let other commands finish, and do this again."
+        try:
+            with closing(sqlite3.connect(self._path, timeout=_LOCK_WAIT_S)) as raw:
+                raw.execute("VACUUM")
+                if raw.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+                    raise sqlite3.OperationalError("it is being read")
+        except sqlite3.Error as error:
+            problem = f"may still hold the erased text in its free space ({error})"
+            raise StoreError(f"{self._path}: {problem}. {advice}") from error
+
+    def backups(self) -> list[Path]:
+        """The copies that were made before migrations."""
+        return sorted(self._path.parent.glob(f"{self._path.name}.*.backup"))
 
     @contextmanager
     def _explained(self) -> Iterator[None]:

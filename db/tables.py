@@ -14,6 +14,23 @@ SQLModel.metadata.naming_convention = {
 }
 
 
+class ImportRow(SQLModel, table=True):
+    """One run of an import. What it rejected is only counted, since a reason may quote a record."""
+
+    __tablename__ = "imports"
+
+    number: int | None = Field(default=None, primary_key=True)
+    files: str
+    made_by: str
+    made_at: datetime
+    imported: int = 0
+    updated: int = 0
+    unchanged: int = 0
+    rejected: int = 0
+    finished: bool = False
+    undone: bool = False
+
+
 class ConversationRow(SQLModel, table=True):
     """A conversation as it was imported, unmasked, with its place in the inbox."""
 
@@ -29,6 +46,8 @@ class ConversationRow(SQLModel, table=True):
     created_at: datetime | None
     imported_at: datetime
     imported_by: str
+    # The import whose undoing removes it. Null for one that arrived live.
+    import_number: int | None = Field(default=None, index=True)
     state: str
     skip_reason: str | None
     score: float
@@ -39,6 +58,85 @@ class ConversationRow(SQLModel, table=True):
     # The long columns come last, so that reading the others does not read through them.
     searchable: str
     body: str
+
+
+class RevisitRow(SQLModel, table=True):
+    """An import met a conversation that was stored already. Undoing an import reads these."""
+
+    __tablename__ = "revisits"
+
+    number: int | None = Field(default=None, primary_key=True)
+    conversation_id: str = Field(foreign_key="conversations.id", index=True)
+    import_number: int | None = Field(index=True)
+    # The body that it replaced. Null where it changed nothing, or arrived live.
+    before: str | None
+
+
+class MessageKeyRow(SQLModel, table=True):
+    """A hash of a message's source id, by which late feedback finds a conversation or tombstone."""
+
+    __tablename__ = "message_keys"
+
+    key: str = Field(primary_key=True)
+    conversation_id: str = Field(primary_key=True, index=True)
+
+
+class TombstoneRow(SQLModel, table=True):
+    """What is left of a forgotten conversation: enough to know it again, and none of its text."""
+
+    __tablename__ = "tombstones"
+
+    id: str = Field(primary_key=True)
+    family: str = Field(index=True)
+    forgotten_by: str
+    forgotten_at: datetime
+    hashes: list[str] = Field(sa_type=JSON)
+
+
+class TokenRow(SQLModel, table=True):
+    """Lets an agent send to the live endpoint."""
+
+    __tablename__ = "tokens"
+
+    name: str = Field(primary_key=True)
+    sha256: str = Field(unique=True)
+    made_by: str
+    made_at: datetime
+
+
+class SpanRow(SQLModel, table=True):
+    """A span that arrived live. It is kept while the rest of its thread may still come."""
+
+    __tablename__ = "spans"
+
+    trace_id: str = Field(primary_key=True)
+    span_id: str = Field(primary_key=True)
+    # Null until the trace holds a conversation.
+    thread: str | None = Field(index=True)
+    received_at: datetime = Field(index=True)
+    body: bytes
+
+
+class ThreadRow(SQLModel, table=True):
+    """Ties staged spans to the conversation that is rebuilt from them."""
+
+    __tablename__ = "threads"
+
+    id: str = Field(primary_key=True)
+    conversation_id: str = Field(foreign_key="conversations.id", index=True)
+    built_at: datetime = Field(index=True)
+    # A digest of the history as last built, which shows whether an import has added to it since.
+    built: str
+    # The conversation as it was before these spans, if there was one.
+    base: str | None
+
+
+class ForgottenTraceRow(SQLModel, table=True):
+    """A trace of a forgotten thread. Sent again in part, it might not name its thread."""
+
+    __tablename__ = "forgotten_traces"
+
+    trace_id: str = Field(primary_key=True)
 
 
 class LeaseRow(SQLModel, table=True):
@@ -99,6 +197,14 @@ class VersionRow(SQLModel, table=True):
     published_by: str
     published_at: datetime
     file: bytes
+
+
+class WithdrawnVersionRow(SQLModel, table=True):
+    __tablename__ = "withdrawn_versions"
+
+    dataset: str = Field(primary_key=True, foreign_key="datasets.name")
+    number: int = Field(primary_key=True)
+    digest: str
 
 
 class AgentRow(SQLModel, table=True):

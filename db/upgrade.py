@@ -27,14 +27,19 @@ def upgrade(engine: Engine, path: Path) -> None:
             if current is None:
                 raw.execute("PRAGMA journal_mode = WAL")
             elif current in known:
-                with closing(sqlite3.connect(f"{path}.{current}.backup")) as backup:
-                    raw.backup(backup)
+                _back_up(raw, Path(f"{path}.{current}.backup"))
             else:
                 raise StoreError(f"{path}: was written by a newer casewright. Upgrade to open it.")
             _migrate(engine)
     except (sqlite3.Error, OSError) as error:
         advice = "Check that it is a casewright store, in a folder that you can write to."
         raise StoreError(f"{path}: cannot be opened ({error}). {advice}") from error
+
+
+def _back_up(raw: sqlite3.Connection, path: Path) -> None:
+    with closing(sqlite3.connect(path)) as backup:
+        raw.backup(backup)
+        backup.execute("PRAGMA journal_mode = DELETE")  # So that it is one file, whoever opens it.
 
 
 def _revision(raw: sqlite3.Connection) -> str | None:

@@ -1,8 +1,13 @@
 """Judges' answers, kept by a hash of everything that shaped them."""
 
 import sqlite3
-from contextlib import suppress
+from collections.abc import Iterable
+from contextlib import closing, suppress
 from pathlib import Path
+
+from evaluator.faults import refusal
+
+_FILE = "verdicts.sqlite"
 
 
 class VerdictCache:
@@ -14,11 +19,11 @@ class VerdictCache:
             return
         with suppress(OSError, sqlite3.Error):
             folder.mkdir(parents=True, exist_ok=True)
-            store = sqlite3.connect(folder / "verdicts.sqlite", isolation_level=None, timeout=1)
+            store = sqlite3.connect(folder / _FILE, isolation_level=None, timeout=1)
             store.executescript(
                 "PRAGMA journal_mode = WAL; PRAGMA synchronous = OFF;"
-                "CREATE TABLE IF NOT EXISTS verdicts (key TEXT PRIMARY KEY, answer TEXT)"
-                " WITHOUT ROWID"
+                "CREATE TABLE IF NOT EXISTS verdicts"
+                " (key TEXT PRIMARY KEY, answer TEXT, case_group TEXT) WITHOUT ROWID"
             )
             self._store = store
 
@@ -26,8 +31,9 @@ class VerdictCache:
         rows = self._execute("SELECT answer FROM verdicts WHERE key = ?", key)
         return rows[0][0] if rows else None
 
-    def put(self, key: str, answer: str) -> None:
-        self._execute("INSERT OR REPLACE INTO verdicts VALUES (?, ?)", key, answer)
+    def put(self, key: str, answer: str, group: str) -> None:
+        """An answer quotes its case, so it is filed under the case's group for erasing."""
+        self._execute("INSERT OR REPLACE INTO verdicts VALUES (?, ?, ?)", key, answer, group)
 
     def close(self) -> None:
         if self._store:
@@ -38,3 +44,19 @@ class VerdictCache:
             return self._store.execute(statement, values).fetchall() if self._store else []
         except sqlite3.Error:
             return []
+
+
+def erase_verdicts(folder: Path, groups: Iterable[str]) -> None:
+    """Leave no byte of these groups' answers in the cache's files."""
+    if not (path := folder / _FILE).exists():
+        return
+    try:
+        with closing(sqlite3.connect(path, timeout=60)) as store:
+            with store:
+                store.executemany("DELETE FROM verdicts WHERE case_group = ?", zip(groups))
+            store.execute("VACUUM")
+            if store.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+                raise sqlite3.OperationalError("it is being read")
+    except sqlite3.Error as error:
+        problem = f"may still quote the erased text ({error})"
+        raise refusal(folder, problem, "Delete this folder: it is only a cache.") from None

@@ -1,4 +1,4 @@
-"""dataset import, prove, publish, export and list."""
+"""dataset import, prove, publish, export, withdraw and list."""
 
 from pathlib import Path
 
@@ -68,6 +68,16 @@ def export(reference: str, out: Path | None) -> None:
     from curator.datasets.versions import export_version
 
     write_out(out, [export_version(*here(), reference)])
+
+
+@dataset.command()
+@click.argument("reference", metavar="NAME@N")
+def withdraw(reference: str) -> None:
+    """Erase a published version for good. Only its number and digest stay."""
+    from curator.datasets import versions
+
+    versions.withdraw(*here(), reference)
+    tell(f"Withdrew {reference}. Runs and exported files keep their own copies of it.")
 
 
 @dataset.command()

@@ -1,4 +1,7 @@
-"""Published versions. They are numbered, pinned by a digest, and never change."""
+"""Published versions. They are numbered, pinned by a digest, and never change.
+
+An admin can withdraw one, for the text that it holds. Its number is never given again.
+"""
 
 from dataclasses import dataclass, fields
 from datetime import UTC, datetime
@@ -9,7 +12,7 @@ from sqlmodel import Session, col, select
 from curator.datasets.drafts import load_dataset_row
 from curator.people import Actor, Role
 from curator.workspace import Workspace
-from db.tables import DraftCaseRow, VersionRow
+from db.tables import DraftCaseRow, VersionRow, WithdrawnVersionRow
 from evaluator.dataset import Dataset, parse_dataset
 from evaluator.faults import refusal
 from evaluator.validation import validate
@@ -39,10 +42,10 @@ def publish(workspace: Workspace, actor: Actor, name: str, note: str = "") -> tu
         if not (cases := session.exec(bodies.order_by(col(DraftCaseRow.position))).all()):
             raise refusal(name, "has no cases to publish", "Make one from the inbox first.")
         earlier = _versions(session, name)
-        number = 1 + (earlier[0].number if earlier else 0)
+        number = 1 + max(_numbers(session, name), default=0)
         written = {"name": name, "version": number, "evaluators": evaluators, "cases": cases}
         dataset = validate(Dataset, written, name)
-        if earlier and earlier[0].digest == dataset.digest:
+        if earlier and (earlier[0].number, earlier[0].digest) == (number - 1, dataset.digest):
             return earlier[0], False
         now = datetime.now(UTC)
         version = Version(name, number, dataset.digest, len(cases), note.strip(), actor.name, now)
@@ -60,19 +63,51 @@ def list_versions(workspace: Workspace, actor: Actor, name: str | None = None) -
 def export_version(workspace: Workspace, actor: Actor, reference: str) -> bytes:
     """The dataset file of NAME@N or, for NAME alone, of its latest version."""
     actor.require(Role.VIEWER)
-    name, _, wanted = reference.partition("@")
     with workspace.store.reading() as session:
-        load_dataset_row(session, name)
-        numbers = [str(version.number) for version in _versions(session, name)]
-        if not numbers:
-            raise refusal(name, "has no version yet", f"Run `casewright dataset publish {name}`.")
-        if wanted and wanted not in numbers:
-            raise refusal(reference, "is not a version", f"The latest is {name}@{numbers[0]}.")
-        return session.get_one(VersionRow, (name, int(wanted or numbers[0]))).file
+        name, number = _resolve(session, reference)
+        if (row := session.get(VersionRow, (name, number))) is None:
+            advice = "Use another version, or publish the draft as a new one."
+            raise refusal(f"{name}@{number}", "was withdrawn, and its cases are erased", advice)
+        return row.file
+
+
+def withdraw(workspace: Workspace, actor: Actor, reference: str) -> None:
+    """Erase all of NAME@N but its number and digest. This cannot be undone."""
+    actor.require(Role.ADMIN)
+    if not reference.partition("@")[2]:
+        raise refusal(reference, "names no version", "Give its number too, as in NAME@3.")
+    with workspace.store.writing() as session:
+        name, number = _resolve(session, reference)
+        if row := session.get(VersionRow, (name, number)):
+            session.add(WithdrawnVersionRow(dataset=name, number=number, digest=row.digest))
+            session.delete(row)
+    workspace.store.scrub()
+
+
+def list_withdrawn(workspace: Workspace, actor: Actor, name: str) -> list[WithdrawnVersionRow]:
+    actor.require(Role.VIEWER)
+    with workspace.store.reading() as session:
+        return list(session.exec(select(WithdrawnVersionRow).filter_by(dataset=name)))
 
 
 def load_version(workspace: Workspace, actor: Actor, reference: str) -> Dataset:
     return parse_dataset(export_version(workspace, actor, reference).decode(), reference)
+
+
+def _resolve(session: Session, reference: str) -> tuple[str, int]:
+    name, _, wanted = reference.partition("@")
+    load_dataset_row(session, name)
+    if not (numbers := _numbers(session, name)):
+        raise refusal(name, "has no version yet", f"Run `casewright dataset publish {name}`.")
+    if wanted and wanted not in map(str, numbers):
+        raise refusal(reference, "is not a version", f"The latest is {name}@{max(numbers)}.")
+    return name, int(wanted or max(numbers))
+
+
+def _numbers(session: Session, name: str) -> list[int]:
+    """Every number that was given, to a version that stands or to one that was withdrawn."""
+    standing = session.exec(select(VersionRow.number).filter_by(dataset=name))
+    return [*standing, *session.exec(select(WithdrawnVersionRow.number).filter_by(dataset=name))]
 
 
 def _versions(session: Session, name: str | None) -> list[Version]:

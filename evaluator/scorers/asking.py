@@ -81,7 +81,7 @@ class Question(Generic[Answer]):
             with suppress(ValidationError):
                 return self.answer_type.model_validate_json(cached)
         answer = await self._ask_until_usable(self.prompt(material), trial, services, objection)
-        services.cache.put(key, answer.model_dump_json())
+        services.cache.put(key, answer.model_dump_json(), trial.case.cluster)
         return answer
 
     async def _ask_until_usable(

@@ -33,6 +33,7 @@ def upgrade() -> None:
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=True),
         sa.Column("imported_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("imported_by", sa.String(), nullable=False),
+        sa.Column("import_number", sa.Integer(), nullable=True),
         sa.Column("state", sa.String(), nullable=False),
         sa.Column("skip_reason", sa.String(), nullable=True),
         sa.Column("score", sa.Float(), nullable=False),
@@ -45,6 +46,7 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name="pk_conversations"),
     )
     op.create_index("ix_conversations_family", "conversations", ["family"])
+    op.create_index("ix_conversations_import_number", "conversations", ["import_number"])
     op.create_index(
         "ix_conversations_inbox", "conversations", ["state", "score", "id", "signal_bits"]
     )
@@ -66,6 +68,32 @@ def upgrade() -> None:
     )
     op.create_index("ix_edits_made_at", "edits", ["made_at"])
     op.create_table(
+        "forgotten_traces",
+        sa.Column("trace_id", sa.String(), nullable=False),
+        sa.PrimaryKeyConstraint("trace_id", name="pk_forgotten_traces"),
+    )
+    op.create_table(
+        "imports",
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("files", sa.String(), nullable=False),
+        sa.Column("made_by", sa.String(), nullable=False),
+        sa.Column("made_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("imported", sa.Integer(), nullable=False),
+        sa.Column("updated", sa.Integer(), nullable=False),
+        sa.Column("unchanged", sa.Integer(), nullable=False),
+        sa.Column("rejected", sa.Integer(), nullable=False),
+        sa.Column("finished", sa.Boolean(), nullable=False),
+        sa.Column("undone", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("number", name="pk_imports"),
+    )
+    op.create_table(
+        "message_keys",
+        sa.Column("key", sa.String(), nullable=False),
+        sa.Column("conversation_id", sa.String(), nullable=False),
+        sa.PrimaryKeyConstraint("key", "conversation_id", name="pk_message_keys"),
+    )
+    op.create_index("ix_message_keys_conversation_id", "message_keys", ["conversation_id"])
+    op.create_table(
         "proofs",
         sa.Column("case_digest", sa.String(), nullable=False),
         sa.Column("status", sa.String(), nullable=False),
@@ -80,6 +108,17 @@ def upgrade() -> None:
         sa.Column("value", sa.JSON(), nullable=False),
         sa.PrimaryKeyConstraint("name", name="pk_settings"),
     )
+    op.create_table(
+        "spans",
+        sa.Column("trace_id", sa.String(), nullable=False),
+        sa.Column("span_id", sa.String(), nullable=False),
+        sa.Column("thread", sa.String(), nullable=True),
+        sa.Column("received_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("body", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("trace_id", "span_id", name="pk_spans"),
+    )
+    op.create_index("ix_spans_received_at", "spans", ["received_at"])
+    op.create_index("ix_spans_thread", "spans", ["thread"])
     tags = op.create_table(
         "tags",
         sa.Column("kind", sa.String(), nullable=False),
@@ -89,6 +128,25 @@ def upgrade() -> None:
         sa.Column("position", sa.Integer(), nullable=False),
         sa.PrimaryKeyConstraint("kind", "name", name="pk_tags"),
     )
+    op.create_table(
+        "tokens",
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("sha256", sa.String(), nullable=False),
+        sa.Column("made_by", sa.String(), nullable=False),
+        sa.Column("made_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("name", name="pk_tokens"),
+        sa.UniqueConstraint("sha256", name="uq_tokens_sha256"),
+    )
+    op.create_table(
+        "tombstones",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("family", sa.String(), nullable=False),
+        sa.Column("forgotten_by", sa.String(), nullable=False),
+        sa.Column("forgotten_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("hashes", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name="pk_tombstones"),
+    )
+    op.create_index("ix_tombstones_family", "tombstones", ["family"])
     op.create_table(
         "changes",
         sa.Column("number", sa.Integer(), nullable=False),
@@ -134,6 +192,19 @@ def upgrade() -> None:
     )
     op.create_index("ix_leases_desk", "leases", ["desk"])
     op.create_table(
+        "revisits",
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("conversation_id", sa.String(), nullable=False),
+        sa.Column("import_number", sa.Integer(), nullable=True),
+        sa.Column("before", sa.String(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["conversation_id"], ["conversations.id"], name="fk_revisits_conversation_id"
+        ),
+        sa.PrimaryKeyConstraint("number", name="pk_revisits"),
+    )
+    op.create_index("ix_revisits_conversation_id", "revisits", ["conversation_id"])
+    op.create_index("ix_revisits_import_number", "revisits", ["import_number"])
+    op.create_table(
         "suggestions",
         sa.Column("conversation_id", sa.String(), nullable=False),
         sa.Column("at", sa.Integer(), nullable=False),
@@ -146,6 +217,20 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("conversation_id", "at", name="pk_suggestions"),
     )
     op.create_table(
+        "threads",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("conversation_id", sa.String(), nullable=False),
+        sa.Column("built_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("built", sa.String(), nullable=False),
+        sa.Column("base", sa.String(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["conversation_id"], ["conversations.id"], name="fk_threads_conversation_id"
+        ),
+        sa.PrimaryKeyConstraint("id", name="pk_threads"),
+    )
+    op.create_index("ix_threads_built_at", "threads", ["built_at"])
+    op.create_index("ix_threads_conversation_id", "threads", ["conversation_id"])
+    op.create_table(
         "versions",
         sa.Column("dataset", sa.String(), nullable=False),
         sa.Column("number", sa.Integer(), nullable=False),
@@ -157,6 +242,16 @@ def upgrade() -> None:
         sa.Column("file", sa.LargeBinary(), nullable=False),
         sa.ForeignKeyConstraint(["dataset"], ["datasets.name"], name="fk_versions_dataset"),
         sa.PrimaryKeyConstraint("dataset", "number", name="pk_versions"),
+    )
+    op.create_table(
+        "withdrawn_versions",
+        sa.Column("dataset", sa.String(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("digest", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["dataset"], ["datasets.name"], name="fk_withdrawn_versions_dataset"
+        ),
+        sa.PrimaryKeyConstraint("dataset", "number", name="pk_withdrawn_versions"),
     )
     op.bulk_insert(
         tags,
