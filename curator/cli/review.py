@@ -25,8 +25,9 @@ def case() -> None:
 def add_case(conversation_id: str, dataset: str, as_json: bool, **form: Any) -> None:
     """Add a case to a dataset's draft. By default it tests the flagged reply, or else the last."""
     from curator.review import cases
+    from curator.review.forms import CaseForm
 
-    case_id = cases.add_case(*here(), conversation_id, dataset, cases.CaseForm(**form))
+    case_id = cases.add_case(*here(), conversation_id, dataset, CaseForm(**form))
     if as_json:
         show_json({"id": case_id})
     else:

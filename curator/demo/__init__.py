@@ -14,7 +14,8 @@ from curator.history import AlreadyApplied, editing
 from curator.ingest.importing import import_conversations
 from curator.ingest.reading import ReadOptions
 from curator.people import Actor
-from curator.review.cases import CaseForm, put_cut_case
+from curator.review.cases import put_cut_case
+from curator.review.forms import CaseForm
 from curator.runs.agents import register_agent
 from curator.runs.folders import find_run
 from curator.runs.launching import RunRequest, start_run

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from sqlmodel import select
 
 from curator.masking import mask
+from curator.masking.rules import load_rules
 from curator.people import Actor, Role
 from curator.workspace import Workspace
 from db.tables import ConversationRow
@@ -16,5 +17,8 @@ def dump_conversations(workspace: Workspace, actor: Actor, *, raw: bool) -> Iter
     """A line of JSON for each conversation, masked unless `raw`."""
     actor.require(Role.ADMIN if raw else Role.VIEWER)
     with workspace.store.reading() as session:
+        rules = load_rules(session)
         for body in session.exec(select(ConversationRow.body).execution_options(yield_per=200)):
-            yield (body.encode() if raw else jsontext.dumps(mask(json.loads(body)))) + b"\n"
+            yield (
+                body.encode() if raw else jsontext.dumps(mask(json.loads(body), rules).value)
+            ) + b"\n"

@@ -7,7 +7,8 @@ from pydantic import BaseModel, Field
 
 from curator.history import AlreadyApplied, editing, undo
 from curator.people import Actor
-from curator.review.cases import CaseForm, put_cut_case, put_revised_case
+from curator.review.cases import put_cut_case, put_revised_case
+from curator.review.forms import CaseForm
 from curator.triage.inbox import load_conversation
 from curator.workspace import Workspace
 from db.tables import ConversationRow

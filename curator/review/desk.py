@@ -7,14 +7,17 @@ from sqlmodel import Session, select
 
 from curator.conversation import Conversation
 from curator.datasets.drafts import load_case, revision_of
+from curator.masking.placeholders import PLACEHOLDER
 from curator.people import Actor, Role
-from curator.review.cases import CaseForm, cut_case, revised_case
+from curator.review.cases import cut_case, revised_case
+from curator.review.forms import CaseForm, MaskedCase
 from curator.review.lint import Remark, lint, twin_of
 from curator.review.proving import Proof, stored_proof
 from curator.triage.inbox import InboxEntry, load_conversation
 from curator.workspace import Workspace
 from db.tables import DraftCaseRow
 from evaluator.dataset import Case
+from evaluator.jsontext import as_text
 
 
 class Draft(BaseModel):
@@ -40,10 +43,20 @@ class OpenCase:
 
 
 @dataclass(frozen=True)
+class MaskedArgument:
+    """A placeholder that a tool is called with, and that no real backend would know."""
+
+    tool: str
+    placeholder: str
+    original: str
+
+
+@dataclass(frozen=True)
 class Inspection:
     case: Case
     remarks: list[Remark]
     proof: Proof | None
+    masked_arguments: list[MaskedArgument]
 
 
 def open_conversation(workspace: Workspace, actor: Actor, conversation_id: str) -> OpenConversation:
@@ -66,12 +79,25 @@ def inspect_draft(workspace: Workspace, actor: Actor, draft: Draft) -> Inspectio
     """The case that saving would store, masked, with the remarks on it and any proof of it."""
     actor.require(Role.REVIEWER)
     with workspace.store.reading() as session:
-        case = _case_of(session, draft)
+        case, originals = _case_of(session, draft)
         twin = twin_of(session, draft.dataset, case, is_stored=bool(draft.case))
-        return Inspection(case, lint(case) + ([twin] if twin else []), stored_proof(session, case))
+        remarks, proof = lint(case) + ([twin] if twin else []), stored_proof(session, case)
+    return Inspection(case, remarks, proof, _masked_arguments(case, originals))
 
 
-def _case_of(session: Session, draft: Draft) -> Case:
+def _case_of(session: Session, draft: Draft) -> MaskedCase:
     if draft.case:
         return revised_case(session, draft.dataset, draft.case, draft.form)
     return cut_case(session, draft.conversation, draft.form)[0]
+
+
+def _masked_arguments(case: Case, originals: dict[str, str]) -> list[MaskedArgument]:
+    calls = [(c["name"], c["arguments"]) for m in case.input for c in m.get("tool_calls", ())]
+    calls += [(c.name, c.arguments) for c in (case.observed.tool_calls if case.observed else ())]
+    tools = {
+        found: name for name, values in calls for found in PLACEHOLDER.findall(as_text(values))
+    }
+    # In a stored case the original is gone, and the placeholder itself is what to replace.
+    return [
+        MaskedArgument(name, found, originals.get(found, found)) for found, name in tools.items()
+    ]

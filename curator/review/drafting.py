@@ -11,8 +11,10 @@ from curator.conversation import Feedback
 from curator.datasets.drafts import load_case, put_case
 from curator.history import editing
 from curator.masking import mask
+from curator.masking.rules import load_rules
 from curator.people import Actor, Role
-from curator.review.cases import CaseForm, cut_case, masked_case, unused_id
+from curator.review.cases import cut_case, unused_id
+from curator.review.forms import CaseForm, Review, masked_case
 from curator.review.model import desk_model, require_key
 from curator.review.taxonomy import known_tags
 from curator.triage.inbox import load_conversation
@@ -51,7 +53,8 @@ def suggest_case(workspace: Workspace, actor: Actor, conversation_id: str, at: i
     """A draft for the reply at `at`. It is stored apart from any case, and made only once."""
     actor.require(Role.REVIEWER)
     with workspace.store.reading() as session:
-        case, at = cut_case(session, conversation_id, CaseForm(at=at))
+        rules = load_rules(session)
+        (case, _), at = cut_case(session, conversation_id, CaseForm(at=at))
         stored = session.get(SuggestionRow, (conversation_id, at))
         _, conversation = load_conversation(session, conversation_id)
         tags = session.exec(select(TagRow).filter_by(retired=False)).all()
@@ -68,7 +71,7 @@ def suggest_case(workspace: Workspace, actor: Actor, conversation_id: str, at: i
             "feedback": [_feedback(entry, at) for entry in conversation["feedback"]],
             "tags": [{"kind": t.kind, "name": t.name, "means": t.description} for t in tags],
         }
-        suggestion = _ask("suggest", Suggestion, case, mask(extras, conversation))
+        suggestion = _ask("suggest", Suggestion, case, mask(extras, rules, conversation).value)
         row = SuggestionRow(
             conversation_id=conversation_id,
             at=at,
@@ -90,18 +93,18 @@ def vary_case(
     """Add synthetic variants to the draft. They wait for approval, and share the parent's split."""
     actor.require(Role.REVIEWER)
     with workspace.store.reading() as session:
-        row = load_case(session, dataset, case_id)
+        row, rules = load_case(session, dataset, case_id), load_rules(session)
         [distractor] = known_tags(session, "distractor", [distractor], [])
         trap = {
             "name": distractor,
             "means": session.get_one(TagRow, ("distractor", distractor)).description,
         }
-    parent = masked_case(Case.model_validate(row.body))
+    parent = masked_case(Case.model_validate(row.body), rules)
     drafted = _ask("vary", Variants, parent, {"assertions": parent.assertions, "trap": trap})
 
     last_question = max(n for n, message in enumerate(parent.input) if message["role"] == "user")
     inherited = parent.content("system", "tools", "context", "traits", "split")
-    added = []
+    test_values, added = Review.of(parent).test_values, []
     with editing(workspace, actor, "draft variants", f"{dataset}/{case_id}") as edit:
         for variant in (each for each in drafted.variants if each.question.strip()):
             fields = inherited | {
@@ -117,7 +120,7 @@ def vary_case(
                 "origin": "synthetic",
                 "metadata": {"variant_of": case_id, "drafted_by": desk_model().model},
             }
-            case = masked_case(validate(Case, fields, "variant"))
+            case = masked_case(validate(Case, fields, "variant"), rules.allowing(test_values))
             put_case(edit, dataset, case, approved=False, conversation_id=row.conversation_id)
             added.append(case.id)
     return added

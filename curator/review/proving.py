@@ -8,8 +8,9 @@ from pydantic import BaseModel, ValidationError
 from sqlmodel import Session, col, select
 
 from curator.datasets.drafts import list_draft
+from curator.masking.rules import masking_rules
 from curator.people import Actor, Role
-from curator.review.cases import Review, masked_case
+from curator.review.forms import Review, masked_case
 from curator.review.model import desk_model, missing_key
 from curator.workspace import Workspace
 from db.tables import ProofRow
@@ -58,52 +59,16 @@ class Proof(BaseModel):
 
 def prove(workspace: Workspace, actor: Actor, cases: Sequence[Case]) -> list[Proof]:
     """Judge each case's replies against its assertions and checks, and keep the outcome."""
-    from evaluator.one_off import score
-
     actor.require(Role.REVIEWER)
-    has_model = missing_key() is None
-    cases = [masked_case(case) for case in cases]
-    trials = {
-        (index, side): case.model_copy(update={"id": f"{index}-{side}", "observed": reply})
-        for index, case in enumerate(cases)
-        for side, reply in _replies(case).items()
-        if _has_code_checks(case) or (has_model and _needs_model(case))
-    }
-    results = {}
-    if trials:
-        dataset = Dataset(evaluators=[Evaluator(name="correctness")], cases=list(trials.values()))
-        judge = desk_model().model_dump(exclude_unset=True)
-        settings = {"target": {"type": "recorded"}, "judge": judge}
-        results = score(dataset, settings, checks_only=not has_model, cache=workspace.cache)
-
-    proofs = []
+    has_model, rules = missing_key() is None, masking_rules(workspace, actor)
+    judged = _judge(workspace, [masked_case(case, rules) for case in cases], has_model)
     with workspace.store.writing() as session:
-        for index, case in enumerate(cases):
-            own = {
-                side: results[trials[index, side].id]
-                for side in _replies(case)
-                if (index, side) in trials
-            }
-            proofs.append(proof := Proof(status=_status(case, own, has_model), trials=own))
-            # Proving again with no key, or in an outage, must not undo what a judge has shown.
-            stored = stored_proof(session, case)
-            if (
-                stored
-                and proof.status in ("needs_key", "checks_proven", "undecided")
-                and stored.status == "proven"
-            ):
-                proofs[-1] = stored
-                continue
-            session.merge(
-                ProofRow(
-                    case_digest=_digest(case),
-                    status=proof.status,
-                    made_by=actor.name,
-                    made_at=datetime.now(UTC),
-                    body=proof.model_dump(mode="json"),
-                )
+        return [
+            _keep(
+                session, actor, case, Proof(status=_status(case, trials, has_model), trials=trials)
             )
-    return proofs
+            for case, trials in zip(cases, judged, strict=True)
+        ]
 
 
 def prove_draft(workspace: Workspace, actor: Actor, dataset: str) -> dict[str, Proof]:
@@ -120,11 +85,51 @@ def stored_proof(session: Session, case: Case) -> Proof | None:
 
 def proven_among(workspace: Workspace, actor: Actor, cases: Sequence[Case]) -> set[str]:
     actor.require(Role.VIEWER)
-    digests = {case.id: _digest(masked_case(case)) for case in cases}
+    digests = {case.id: _digest(case) for case in cases}
     proven = select(ProofRow.case_digest).filter_by(status="proven")
     with workspace.store.reading() as session:
         found = set(session.exec(proven.where(col(ProofRow.case_digest).in_(digests.values()))))
     return {case_id for case_id, digest in digests.items() if digest in found}
+
+
+def _judge(
+    workspace: Workspace, cases: list[Case], has_model: bool
+) -> list[dict[Side, TrialResult]]:
+    from evaluator.one_off import score
+
+    replays: list[dict[Side, Case]] = [
+        {
+            side: case.model_copy(update={"id": f"{case.id} {side}", "observed": reply})
+            for side, reply in _replies(case).items()
+            if _has_code_checks(case) or (has_model and _needs_model(case))
+        }
+        for case in cases
+    ]
+    results = {}
+    if listed := [replay for sides in replays for replay in sides.values()]:
+        dataset = Dataset(evaluators=[Evaluator(name="correctness")], cases=listed)
+        judge = desk_model().model_dump(exclude_unset=True)
+        settings = {"target": {"type": "recorded"}, "judge": judge}
+        results = score(dataset, settings, checks_only=not has_model, cache=workspace.cache)
+    return [{side: results[replay.id] for side, replay in sides.items()} for sides in replays]
+
+
+def _keep(session: Session, actor: Actor, case: Case, proof: Proof) -> Proof:
+    """Proving again with no key, or in an outage, does not undo what a judge has shown."""
+    stored = stored_proof(session, case)
+    is_weaker = proof.status in ("needs_key", "checks_proven", "undecided")
+    if stored and stored.status == "proven" and is_weaker:
+        return stored
+    session.merge(
+        ProofRow(
+            case_digest=_digest(case),
+            status=proof.status,
+            made_by=actor.name,
+            made_at=datetime.now(UTC),
+            body=proof.model_dump(mode="json"),
+        )
+    )
+    return proof
 
 
 def _replies(case: Case) -> dict[Side, Reply]:

@@ -4,7 +4,8 @@ import json
 
 from playwright.sync_api import expect
 
-from curator.review.cases import CaseForm, Review, add_case
+from curator.review.cases import add_case
+from curator.review.forms import CaseForm, Review
 from tests.support.curating import calls, draft, inbox, load, result, talk, wrong_regulator
 from tests.support.desk import Desk
 from tests.support.model_server import agreeable
@@ -171,6 +172,7 @@ def test_suggest_prove_try_and_vary_with_a_model(model, workspace, app, page):
         if call.judge == "Correctness" and "<text>The LX-310.</text>" in call.text:
             verdict = {"id": 1, "quote": "LX-310", "explanation": "", "verdict": "contradicted"}
             return agreeable(call) | {"assertions": [verdict]}
+        return agreeable(call)
 
     model.script = script
     load(workspace, wrong_regulator())

@@ -7,7 +7,8 @@ from playwright.sync_api import expect
 from sqlalchemy import update
 
 from curator.history import recent_edits
-from curator.review.cases import CaseForm, add_case
+from curator.review.cases import add_case
+from curator.review.forms import CaseForm
 from db.tables import LeaseRow
 from tests.support.curating import draft, inbox, load, talk
 from tests.support.desk import Desk

@@ -89,6 +89,10 @@ def _inspect(asked: Draft) -> dict[str, Any]:
     return views.inspection_view(inspect_draft(*here(), asked))
 
 
+def _preview(asked: Draft) -> dict[str, str]:
+    return {"html": render("desk.as_published", inspect_draft(*here(), asked).case)}
+
+
 def _suggest(asked: OneReply) -> object:
     return suggest_case(*here(), asked.conversation, asked.at)
 
@@ -136,6 +140,7 @@ ROUTES: list[BaseRoute] = [
     _route("leave", Desk, _leave),
     _route("case", StoredCase, _case),
     _route("inspect", Draft, _inspect),
+    _route("preview", Draft, _preview),
     _route("suggest", OneReply, _suggest),
     _route("prove", Draft, _prove),
     _route("try", Attempt, _try),

@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from curator.conversation import Conversation, Feedback, ReplySpan, rated_message, replies
-from curator.review.cases import CaseForm
 from curator.review.cutting import input_positions, observed_reply, starting_context
 from curator.review.desk import Inspection, OpenCase, OpenConversation
+from curator.review.forms import CaseForm
 from curator.triage.ranking import flagged_reply
 from curator.triage.signals import Signal
 from curator.ui.markup import render
@@ -73,6 +73,7 @@ def inspection_view(inspection: Inspection) -> dict[str, Any]:
             for index, assertion in enumerate(case.assertions)
         ],
         "remarks": [remark.text for remark in remarks if remark.assertion is None],
+        "maskedArguments": inspection.masked_arguments,
         "proof": render("desk.proof", inspection.proof, case) if inspection.proof else "",
     }
 

@@ -9,6 +9,7 @@ from curator.history import recent_edits, undo
 from curator.review.model import desk_model, missing_key
 from curator.review.taxonomy import KINDS, Kind, Tag, add_tag, change_tag, list_tags, merge_tag
 from curator.runs.agents import BUILT_IN, list_agents, register_agent, remove_agent
+from curator.ui import masking_settings
 from curator.ui.session import here
 from curator.ui.widgets import dialog, finish, notice, refusals_shown, show
 from evaluator.config import DEFAULT_JUDGE_MODEL, read_yaml
@@ -17,7 +18,12 @@ from evaluator.language import t
 
 def draw() -> None:
     st.title(t("Settings"), anchor=False)
-    sections = {t("Taxonomy"): _taxonomy, t("Agents and models"): _agents, t("History"): _history}
+    sections = {
+        t("Taxonomy"): _taxonomy,
+        t("Agents and models"): _agents,
+        t("Masking"): masking_settings.draw,
+        t("History"): _history,
+    }
     tabs = st.tabs(list(sections), key="section", on_change="rerun")
     for tab, section in zip(tabs, sections.values(), strict=True):
         if tab.open:

@@ -171,7 +171,6 @@ export class CaseEditor {
         oninput: ({ target }) => this.set("input_edits", { ...form.input_edits, [position]: target.value }),
       }));
     return [
-      h("p.quiet", {}, t("E-mail addresses, phone numbers and cards are masked when the case is saved.")),
       item.input.map(box),
       h("b", {}, t("Context")),
       pairsEditor(form.context ?? item.context, t("+ entry"), (values) => this.set("context", values)),

@@ -19,6 +19,8 @@ export const shortcuts = () => [
   ["1-9", t("Toggle a tag"), ({ sheet }, pressed) => sheet.editor.toggle(sheet.editor.tags[pressed - 1])],
   ["L", t("Write the goal"), ({ sheet }) => sheet.editor.goal.focus()],
   ["I", t("Edit the input and context"), ({ sheet }) => focusIn(sheet.editor.input)],
+  ["M", t("Mask the selection"), ({ sheet }) => sheet.privacy.mask(sheet.transcript.selectedText())],
+  ["V", t("See it as published"), ({ sheet }) => sheet.privacy.preview()],
   ["Y", t("Accept the suggestions"), ({ sheet }) => sheet.suggestions.accept()],
   ["W", t("Write the reply to prove it with"), ({ sheet }) => focusIn(sheet.proving.replies)],
   ["P", t("Prove the case"), ({ sheet }) => sheet.proving.prove()],

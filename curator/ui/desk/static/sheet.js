@@ -3,6 +3,7 @@
 import { Proving, Suggestions } from "./assist.js";
 import { h } from "./dom.js";
 import { CaseEditor } from "./form.js";
+import { Privacy } from "./privacy.js";
 import { ask, Refused } from "./server.js";
 import { Transcript } from "./transcript.js";
 
@@ -13,12 +14,13 @@ export class Sheet {
     Object.assign(this, { item, desk, faults: [] });
     const draft = desk.memory.draft(item.id);
     this.isRestored = Boolean(draft);
-    this.form = draft ?? structuredClone({ ...item.form, revision: item.revision });
+    this.form = structuredClone({ ...item.form, revision: item.revision, ...draft });
     this.transcript = new Transcript(item, (at) => this.choose(at));
     this.editor = new CaseEditor(item, this.form, desk.data.tags, () => this.changed());
     this.proving = new Proving(this.editor, desk.data.agents, () => this.draft());
     this.suggestions = new Suggestions(this.editor, desk.data.missingKey, () => this.proving.replies.redraw());
-    this.panel = h("div.form", {}, this.editor.parts, this.suggestions.element, this.editor.input, this.proving.parts);
+    this.privacy = new Privacy(this.editor, desk, () => this.draft());
+    this.panel = h("div.form", {}, this.editor.parts, this.suggestions.element, this.privacy.element, this.editor.input, this.proving.parts);
     this.opinion = this.form.observed_is;
     this.transcript.choose(this.form.at);
   }
@@ -53,7 +55,7 @@ export class Sheet {
   inspectSoon() {
     clearTimeout(this.timer);
     const timer = setTimeout(async () => {
-      if (this.editor.isBlank) return this.show({});
+      if (this.form.at == null) return;
       const inspection = await ask("inspect", this.draft()).catch((error) => (error instanceof Refused ? error : null));
       if (inspection && timer === this.timer) this.show(inspection);
     }, INSPECT_AFTER_MS);
@@ -62,7 +64,8 @@ export class Sheet {
 
   show(inspection) {
     this.faults = inspection.faults ?? [];
-    this.editor.showInspection(inspection);
+    this.editor.showInspection(this.editor.isBlank ? {} : inspection);
+    this.privacy.show(inspection.maskedArguments ?? []);
     this.proving.showStored(inspection.proof ?? "");
   }
 }

@@ -1,0 +1,215 @@
+"""Finds personal data in text by its form: addresses, numbers and keys.
+
+Part numbers, dates, prices and measurements are left alone: they are what the cases test.
+"""
+
+import re
+import unicodedata
+from collections.abc import Container, Iterator
+from typing import NamedTuple
+
+from stdnum import iban, luhn
+from stdnum.iso7064 import mod_11_2
+
+# Tool results are often JSON text, where \n or \u4e2d may come just before what is sought.
+AFTER_ESCAPE = r"(?<=\\[nrt])|(?<=\\u[0-9a-fA-F]{4})"
+_START = rf"(?:{AFTER_ESCAPE}|(?<![A-Za-z\d_$€£¥#])(?<![A-Za-z\d][-.]))"
+_END = r"(?![A-Za-z\d]|[-.]\d)"
+_GAP = r"[ \u00a0.\-–]"
+_ANY_GAP = r"[ \u00a0().\-–]{0,3}"
+
+_EMAIL = re.compile(
+    rf"(?:{AFTER_ESCAPE}|(?<![A-Za-z0-9_%+\\-]))(?:[A-Za-z0-9_À-ɏ][A-Za-z0-9_À-ɏ.%+'-]{{0,63}})"
+    r"(?:@|%40|＠)(?:[A-Za-z0-9À-ɏ-]{1,63}\.){1,8}[A-Za-z]{2,24}(?![A-Za-z])"
+)
+_LONG_NUMBER = re.compile(rf"\d(?:{_ANY_GAP}\d){{6}}")
+_CARD = re.compile(
+    rf"{_START}(?:\d{{13,19}}|\d{{4}}({_GAP})(?:\d{{4}}\1\d{{4}}\1\d{{4}}(?:\1\d{{3}})?"
+    rf"|\d{{6}}\1\d{{4,5}})){_END}"
+)
+_IBAN = re.compile(rf"{_START}[A-Za-z]{{2}}\d\d(?: ?[A-Za-z\d]){{11,30}}")
+_CHINESE_ID = re.compile(
+    rf"{_START}[1-8]\d{{5}} ?(?:19|20)\d\d(?:0[1-9]|1[0-2])[0-3]\d ?\d{{3}}[\dXx]{_END}"
+)
+_SOCIAL_SECURITY = re.compile(rf"{_START}\d{{3}}-\d\d-\d{{4}}{_END}")
+_INTERNATIONAL = re.compile(rf"{_START}\+\d(?:{_ANY_GAP}\d){{6,16}}")
+_NATIONAL = re.compile(
+    rf"{_START}(?:(?P<chinese>(?:(?:00)?86{_GAP}?)?1[3-9]\d{_GAP}?\d{{4}}{_GAP}?\d{{4}}"
+    r"|0\d{2,3}-\d{7,8})"
+    rf"|(?P<american>(?:1{_GAP}?)?"
+    rf"(?:\(\d{{3}}\){_GAP}?\d{{3}}{_GAP}?|(?:\d{{3}}{_GAP}){{2}})\d{{4}})"
+    rf"|\(?\d(?:[ ()\-]{{0,2}}\d){{6,12}})(?:{_END}|(?=x\d))"
+)
+_UNIT = re.compile(r" ?(?:[kMmµunpc]?(?:V|A|W|F|H|Hz|Ω|m|g|s)|ohms?)\b")
+_DATE = re.compile(r"(?:19|20)\d\d-\d\d-\d\d|\d\d-\d\d-(?:19|20)\d\d")
+
+_SECRET_SIGNS = re.compile(
+    r"[sprxn][kop][-_]|gh[a-z]_|_pat_|A[KS]IA|AIza|xox|eyJ|glpat|hf_|BEGIN |://|earer |密码|密钥"
+    r"|(?i:key|token|secret|passw|pwd)"
+)
+_SECRET = re.compile(
+    rf"(?:{AFTER_ESCAPE}|(?<![A-Za-z\d_-]))(?:sk-[\w-]{{16,}}|[spr]k_(?:live|test)_\w{{10,}}"
+    r"|gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{16,}|hf_[A-Za-z\d]{24,}|A[KS]IA[A-Z\d]{16}"
+    r"|AIza[\w-]{30,}|xox[a-z]-[\w-]{10,}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)"
+    r"|-----BEGIN [A-Z ]*PRIVATE KEY-----[\s\S]*?(?:-----END [A-Z ]*PRIVATE KEY-----|\Z)",
+    re.ASCII,
+)
+# A value that only what comes before it shows to be a secret. Prose has no digit or symbol in it.
+_NAMED_SECRET = re.compile(
+    r"(?:\bBearer |(?:api[ _-]?key|(?:access|auth|api)[ _-]?token|\btoken|secret(?:[ _-]?key)?"
+    r"|password|passwd|\bpwd|密码|密钥)[\"']?(?: is:? |\s?[:=：是为]\s?)[\"']?)"
+    r"(?P<value>(?=[!-~]{0,200}[\d!@#$%^*])[!#-%*+\--:=?-Z^_a-z~]{5,500}[A-Za-z\d=!#$%*@_-])"
+    r"|://[^\s/:@]{1,64}:(?P<in_address>[^\s/@]{1,200})@",
+    re.IGNORECASE | re.ASCII,
+)
+_BIRTH_DATE = re.compile(
+    r"(?:\bDOB\b|date of birth|birth ?date|birthday|born on|出生日期|生日)[\s*:：是为]{0,6}(?:is )?"
+    r"(?P<value>\d{1,4}[-/.年]\d\d?[-/.月]\d{1,4}日?|[A-Z][a-z]{2,8} \d\d?(?:st|nd|rd|th)?,? \d{4}"
+    r"|\d\d? [A-Z][a-z]{2,8} \d{4})",
+    re.IGNORECASE,
+)
+
+_PHONE_WORDS = re.compile(
+    r"(?:phone|\btel\b|mobile|\bcell\b|\bfax\b|whatsapp|\b(?:call|text|reach|ring) (?:me|us)"
+    r"|my number|电话|手机|联系方式|座机)(?:(?!order|part|订单)[^\d.!?。,，]){0,25}$",
+    re.IGNORECASE,
+)
+_PART_WORDS = re.compile(
+    r"(?:order|part|sku|mpn|serial|tracking|invoice|订单|单号|型号|料号)"
+    r"(?:[ _]?(?:no\.?|number|id|号))?(?: is)?[\s\"':：#是为]{0,5}$",
+    re.IGNORECASE,
+)
+_ID_WORDS = re.compile(r"身份证|证件|\bID\b|id_?(?:card|number)", re.IGNORECASE)
+
+
+class Span(NamedTuple):
+    """`identity` is the same for every spelling of one value."""
+
+    start: int
+    end: int
+    kind: str
+    identity: str
+
+
+def find_spans(text: str, key: str, known: Container[str]) -> Iterator[Span]:
+    """`key` is the one that the text stands under, and `known` holds identities met before."""
+    if "@" in text or "%40" in text or "＠" in text:
+        for match in _EMAIL.finditer(text):
+            yield Span(*match.span(), "email", re.sub("%40|＠", "@", match[0]).lower())
+    if _SECRET_SIGNS.search(text):
+        yield from _secrets(text)
+    if "19" in text or "20" in text:
+        for match in _BIRTH_DATE.finditer(text):
+            yield Span(*match.span("value"), "birth_date", birthday_spellings(match["value"])[0])
+    if _LONG_NUMBER.search(text):
+        yield from _ibans(text)
+        yield from _identity_numbers(text, key)
+        yield from _cards(text, key)
+        yield from _international_phones(text)
+        yield from _national_phones(text, key, known)
+
+
+def digits_of(text: str) -> str:
+    return re.sub(r"\D", "", unicodedata.normalize("NFKC", text))
+
+
+def birthday_spellings(written: str) -> list[str]:
+    """The ways in which the same date may stand elsewhere in a conversation, ISO's first."""
+    from dateutil import parser
+
+    try:
+        day = parser.parse(written.translate(str.maketrans("年月日", "-- "))).date()
+    except (ValueError, OverflowError):
+        return [written]
+    in_words = [f"{day:%B} {day.day}, {day.year}", f"{day.day} {day:%B} {day.year}"]
+    return [day.isoformat(), f"{day:%m/%d/%Y}", f"{day.year}年{day.month}月{day.day}日", *in_words]
+
+
+def _secrets(text: str) -> Iterator[Span]:
+    for match in _SECRET.finditer(text):
+        yield Span(*match.span(), "secret", match[0])
+    for match in _NAMED_SECRET.finditer(text):
+        group = "value" if match["value"] else "in_address"
+        yield Span(*match.span(group), "secret", match[group])
+
+
+def _ibans(text: str) -> Iterator[Span]:
+    for match in _IBAN.finditer(text):
+        # The pattern runs on into the next words, so it is cut back until the checksum holds.
+        for written in _by_words(match[0]):
+            if len(written) >= 15 and iban.is_valid(written, check_country=False):
+                yield Span(
+                    match.start(), match.start() + len(written), "iban", iban.compact(written)
+                )
+                break
+
+
+def _identity_numbers(text: str, key: str) -> Iterator[Span]:
+    for match in _CHINESE_ID.finditer(text):
+        number, before = match[0].replace(" ", "").upper(), _before(match, key)
+        if not _PART_WORDS.search(before) and (
+            mod_11_2.is_valid(number) or _ID_WORDS.search(before)
+        ):
+            yield Span(*match.span(), "chinese_id", number)
+    for match in _SOCIAL_SECURITY.finditer(text):
+        if re.search(r"\bSSN\b|social security", _before(match, key), re.IGNORECASE):
+            yield Span(*match.span(), "number", match[0])
+
+
+def _cards(text: str, key: str) -> Iterator[Span]:
+    for match in _CARD.finditer(text):
+        digits = digits_of(match[0])
+        if len(digits) == 19 and match[1] and not luhn.is_valid(digits):
+            digits = digits[:16]  # The last three were the security code, which goes too.
+        is_card = digits[0] in "23456" and luhn.is_valid(digits)
+        if is_card and not _PART_WORDS.search(_before(match, key)):
+            yield Span(*match.span(), "card", digits)
+
+
+def _international_phones(text: str) -> Iterator[Span]:
+    for match in _INTERNATIONAL.finditer(text):
+        import phonenumbers
+
+        prefixes = _by_words(match[0])
+        valid = (prefix for prefix in prefixes if _is_valid(prefix))
+        possible = (p for p in prefixes if phonenumbers.is_possible_number_string(p, "US"))
+        if written := next(valid, None) or next(possible, None):
+            yield Span(
+                match.start(), match.start() + len(written), "phone", digits_of(written)[-10:]
+            )
+
+
+def _national_phones(text: str, key: str, known: Container[str]) -> Iterator[Span]:
+    for match in _NATIONAL.finditer(text):
+        identity = digits_of(match[0])[-10:]
+        if identity in known or _is_phone(match, _before(match, key)):
+            yield Span(*match.span(), "chinese_phone" if match["chinese"] else "phone", identity)
+
+
+def _is_phone(match: re.Match[str], before: str) -> bool:
+    if _PHONE_WORDS.search(before):
+        return not _DATE.match(match[0])
+    if not (match["chinese"] or match["american"]) or _PART_WORDS.search(before):
+        return False
+    if match["american"] and not re.search(r"[(\-.]", match[0]):
+        # Three numbers in a row may be three measurements.
+        return not _UNIT.match(match.string, match.end()) and _is_valid(match[0])
+    return True
+
+
+def _is_valid(phone: str) -> bool:
+    import phonenumbers
+
+    try:
+        return phonenumbers.is_valid_number(phonenumbers.parse(phone, "US"))
+    except phonenumbers.NumberParseException:
+        return False
+
+
+def _by_words(text: str) -> list[str]:
+    """The text, then the text less its last word, and so on."""
+    return [text[: gap.start()] for gap in reversed(list(re.finditer(r"\s|$", text)))]
+
+
+def _before(match: re.Match[str], key: str) -> str:
+    return f"{key}: {match.string[max(0, match.start() - 40) : match.start()]}"
