@@ -112,9 +112,8 @@ def main() -> None:
     print(f"{args.cases} cases at {args.latency_ms:g} ms a call, median of {args.rounds}")
     for name, laps in times.items():
         median = statistics.median(laps)
-        print(
-            f"{name:12} {median:6.2f} s  {median / ours:4.2f}x ours  ({min(laps):.2f} to {max(laps):.2f})"
-        )
+        spread = f"{min(laps):.2f} to {max(laps):.2f}"
+        print(f"{name:12} {median:6.2f} s  {median / ours:4.2f}x ours  ({spread})")
     print(f"casewright's peak memory: {megabytes:.0f} MB")
     if ideal := CALLS_PER_CASE * args.cases * args.latency_ms / 1000 / CONCURRENCY:
         print(f"casewright took {ours / ideal:.2f} times the ideal of {ideal:.2f} s")

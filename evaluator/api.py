@@ -32,8 +32,8 @@ def evaluate(
 ) -> Run:
     """Run a config into the folder `out`, as `casewright run` does.
 
-    `selection` takes limit, split, tags, failed_in, rejudge, checks_only and max_cost. `cache` is
-    a folder for verdicts. Raises InputError, having called nothing, if the run cannot start.
+    `selection` takes limit, split, tags, failed_in, rejudge, checks_only, max_cost and baseline.
+    `cache` is a folder for verdicts. Raises InputError, having called nothing, if it cannot start.
     """
     folder = Path(out)
     plan = load_plan(Path(config), selection_for(folder if resume else None, selection))

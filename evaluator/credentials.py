@@ -54,6 +54,9 @@ def _keys(config: Config) -> Iterator[str]:
             yield value.strip()
         elif name.endswith(("_URL", "_ENDPOINT")):
             yield from _in_address(value)
+        elif name.startswith("OTEL_") and name.endswith("_HEADERS"):
+            pairs = (pair.partition("=") for pair in value.split(","))
+            yield from _in_headers({header: unquote(sent) for header, _, sent in pairs})
     yield from map(expand, _in_addresses_and_headers(config))
 
 
@@ -71,11 +74,15 @@ def _in_addresses_and_headers(config: Config) -> Iterator[str]:
         addresses.append(target.base_url)
     if isinstance(target, HttpTarget):
         addresses.append(target.url)
-        for name, value in target.headers.items():
-            if _SECRET_FIELD.search(name):
-                yield value.strip().rpartition(" ")[2]
+        yield from _in_headers(target.headers)
     for address in filter(None, addresses):
         yield from _in_address(str(address))
+
+
+def _in_headers(headers: dict[str, str]) -> Iterator[str]:
+    for name, value in headers.items():
+        if _SECRET_FIELD.search(name):
+            yield value.strip().rpartition(" ")[2]
 
 
 def _in_address(address: str) -> Iterator[str]:

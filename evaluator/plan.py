@@ -155,6 +155,8 @@ def load_plan(
     written = read_yaml(config_path) if settings is None else settings
     if selection.max_cost is not None:
         written = written | {"max_cost": selection.max_cost}
+    if selection.baseline and isinstance(gate := written.get("gate") or {}, dict):
+        written = written | {"gate": gate | {"baseline": str(selection.baseline)}}
     folder, faults = config_path.parent, Faults()
     config = dataset = stored = baseline = None
     with faults.gather():

@@ -46,8 +46,9 @@ class Selection(Strict):
     failed_in: AbsolutePath | None = None
     rejudge: AbsolutePath | None = None
     checks_only: bool = False
-    # In place of the config's cap. It is kept here so that a resumed run still has it.
+    # These take the place of the config's, and are kept so that a resumed run still has them.
     max_cost: float | None = Field(default=None, gt=0)
+    baseline: AbsolutePath | None = None
 
 
 class GateResult(BaseModel):

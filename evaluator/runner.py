@@ -75,7 +75,6 @@ class Runner:
         journal = self.services.journal
         result = journal.result(trial.key)
         if result.is_settled:
-            self.on_result(result)
             return
         if result.reply is None and result.outcome != "agent_error":
             journal.record_reply(trial, await self.adapter.invoke(trial, self.services))

@@ -3,15 +3,22 @@
 import sys
 import time
 from collections import Counter
+from pathlib import Path
 
 from curator.cli.output import tell
+from evaluator.journal import count_outcomes
 from evaluator.protocols import Monitor
 from evaluator.results import TrialResult
+from evaluator.run_folder import JOURNAL
 
 _LINE_EVERY_S = 10
 
 
-def progress_monitor(total: int) -> Monitor:
+def progress_monitor(total: int, resumed: Path | None) -> Monitor:
+    """A resumed run counts only the trials that it has left to do."""
+    if resumed:
+        earlier = count_outcomes(resumed / JOURNAL)
+        total -= earlier["pass"] + earlier["fail"] + earlier["agent_error"]
     return _Bar(total) if sys.stderr.isatty() else _Lines(total)
 
 

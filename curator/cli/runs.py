@@ -37,6 +37,7 @@ _PLAN_OPTIONS = [
     click.option("--split", type=click.Choice(["visible", "hidden"]), help="Only this split."),
     click.option("--tag", "tags", multiple=True, help="Only cases with this trait or distractor."),
     click.option("--failed-in", metavar="RUN", help="Only the cases that failed in that run."),
+    click.option("--baseline", metavar="RUN", help="Gate on not being worse than that run."),
     click.option("--rejudge", metavar="RUN", help="Judge that run's replies, and call no agent."),
     click.option("--checks-only", is_flag=True, default=None, help="Code checks alone: no judge."),
     click.option("--max-cost", type=float, metavar="USD", help="Stop, resumably, at this cost."),
@@ -105,7 +106,7 @@ def run(
             resume=resume,
             cache=workspace.cache if uses_cache else None,
             show_hidden=show_hidden,
-            monitors=[progress_monitor(len(plan.trials))],
+            monitors=[progress_monitor(len(plan.trials), out if resume else None)],
         )
     if as_json:
         show_json(finished.manifest.model_dump(mode="json") | {"folder": str(finished.folder)})
@@ -191,7 +192,7 @@ def _plan(config: Path, resumed: Path | None, options: dict[str, Any]) -> "Plan"
     from evaluator.plan import load_plan
     from evaluator.run_folder import selection_for
 
-    for name in ("failed_in", "rejudge"):
+    for name in ("failed_in", "rejudge", "baseline"):
         options[name] = options[name] and _named_run(options[name]).folder
     with _plugins_printing_aside():
         return load_plan(config, selection_for(resumed, options), _find_dataset)

@@ -28,7 +28,8 @@ def baseline_request(run: Run, agent: str) -> RunRequest:
     return RunRequest(
         manifest.dataset_label,
         agent,
-        manifest.selection.model_copy(update={"rejudge": None}),
+        manifest.selection.model_copy(update={"rejudge": None, "baseline": None}),
+        gate={},
         trials=manifest.config["trials"],
         judge={key: judge.get(key) for key in ("model", "effort", "thinking_budget")},
     )

@@ -105,7 +105,6 @@ def resume_run(
 ) -> None:
     actor.require(Role.REVIEWER)
     run = find_run(workspace, actor, name)
-    max_cost = max_cost or run.manifest.config.get("max_cost")
     options = ["--resume", *([f"--max-cost={max_cost}"] if max_cost else [])]
     _launch(workspace, run.manifest.config_path, run.folder, options)
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ahocorasick_rs import AhoCorasick, Implementation, MatchKind
 
-_PASTED = re.compile(r"```.*?(?:```|$)|^>[^\n]*", re.DOTALL | re.MULTILINE)
+_PASTED = re.compile(r"```.*?(?:```|\Z)|^>[^\n]*", re.DOTALL | re.MULTILINE)
 _SENTENCE_END = re.compile(r"[.!?](?:\s|$)|[。！？\n]")
 _REACH = 80
 

@@ -139,6 +139,8 @@ def _comparison(run: Run, variant: str, show_hidden: bool) -> None:
         for comparison in compare(baseline, run):
             if comparison.variant in (variant, ""):
                 show("comparison.section", comparison, show_hidden)
+    elif (awaited := st.session_state.get(f"baseline of {run.folder}")) and _is_running(awaited):
+        _progress(awaited)
     else:
         _offer_baseline(run)
 
@@ -156,4 +158,9 @@ def _offer_baseline(run: Run) -> None:
         notice("problem", *told(InputError(*preview.faults[:10])))
     if st.button(t("Run a baseline"), type="primary", disabled=bool(preview.faults)):
         with st.spinner(t("Starting…")):
-            open_run(start_run(*here(), request))
+            st.session_state[f"baseline of {run.folder}"] = start_run(*here(), request)
+        st.rerun()
+
+
+def _is_running(name: str) -> bool:
+    return find_run(*here(), name).manifest.status == "running"

@@ -27,6 +27,8 @@ class Endpoint:
         # A compatible server in-house often takes no key.
         in_house = provider == "openai" and url != _PUBLIC_URL[provider]
         variable = settings.api_key_env or f"{provider.upper()}_API_KEY"
+        if in_house and settings.base_url and not settings.api_key_env:
+            variable = ""  # OpenAI's key is not for another company's server.
         return cls(provider, url, variable, bool(settings.api_key_env) or not in_house)
 
     @property

@@ -11,7 +11,7 @@ from evaluator.limits import RunStopped
 _LONGEST_WAIT_S = 120
 _SPENT = ("spend_limit_reached", "insufficient_quota", "billing_error", "credit balance")
 _ADVICE = {
-    401: "The key was refused. Set a valid one.",
+    401: "The key was refused. Set a valid one, or name its variable with api_key_env.",
     402: "The account cannot pay for the call. Check its billing.",
     403: "The key may not make this call. Check its permissions.",
     404: "The model or the address is unknown. Check the model's name and the base URL.",

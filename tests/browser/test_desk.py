@@ -201,3 +201,26 @@ def test_suggest_prove_try_and_vary_with_a_model(model, workspace, app, page):
     page.get_by_role("button", name="Approve").click()
     expect(page.get_by_text("Cases in the draft: 2")).to_be_visible()
     assert [each.origin for each in draft(workspace)] == ["production", "synthetic"]
+
+
+def test_a_reviewer_masks_a_span_gives_a_test_value_and_sees_what_will_be_published(
+    workspace, app, page
+):
+    lookup = calls("find", email="jane@home.test")
+    load(workspace, talk("Acme Labs", "And you?", "jane@home.test", lookup, result("ok"), "Found."))
+    desk = Desk(page, app)
+    expect(
+        page.get_by_text("jane@home.test is masked, and is an argument of find.")
+    ).to_be_visible()
+    page.get_by_label("In place of jane@home.test").fill("qa@shop.test")
+    desk.press("Escape")
+    desk.transcript.get_by_text("Acme Labs").select_text()
+    desk.press("m", "v")
+    published = ["masked1", "And you?", "qa@shop.test", "Found."]
+    expect(page.get_by_role("dialog").locator(".text")).to_have_text(published)
+    desk.press("Escape")
+    desk.assertions.fill("Finds the account")
+    desk.press("Control+Enter")
+    expect(page.get_by_text("There is nothing to review")).to_be_visible()
+    desk.settle()
+    assert [message["content"] for message in draft(workspace)[0].input] == published[:3]

@@ -129,8 +129,6 @@ def test_a_new_prompt_is_tried_stopped_resumed_and_given_a_baseline(
 
     page.get_by_role("tab", name="Compare").click()
     page.get_by_role("button", name="Run a baseline").click()
-    expect(page.get_by_role("button", name="Run a baseline")).to_have_count(0)
-    page.get_by_role("tab", name="Compare").click()
     expect(page.get_by_text("no clear change")).to_be_visible()
     assert [run.manifest.status for run in list_runs(workspace, ada)] == ["passed", "passed"]
 

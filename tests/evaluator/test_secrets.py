@@ -86,3 +86,21 @@ def test_a_short_placeholder_key_does_not_change_what_is_judged(monkeypatch):
     monkeypatch.setenv("ANTHROPIC_API_KEY", "LX-320")
 
     assert only_trial(run_eval([case()], script={})).outcome == "pass"
+
+
+def test_a_key_in_the_trace_exporters_headers(monkeypatch):
+    monkeypatch.setenv("OTEL_EXPORTER_OTLP_HEADERS", f"team=parts,Authorization=Basic%20{SECRET}")
+
+    run = run_eval([case()], agent=f"def invoke(request): raise ValueError({SECRET!r})")
+
+    assert_kept_out(SECRET, run.folder)
+
+
+@pytest.mark.parametrize(("named", "sent"), [(None, None), ("OPENAI_API_KEY", f"Bearer {KEY}")])
+def test_openais_key_goes_to_another_server_only_when_named(model, monkeypatch, named, sent):
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    elsewhere = {"type": "openai", "model": "m", "base_url": model.url, "api_key_env": named}
+
+    run_eval([case()], target=elsewhere)
+
+    assert [call.headers.get("Authorization") for call in model.calls] == [sent]

@@ -176,13 +176,14 @@ def test_every_trial_arrives_quietly_and_no_global_provider_is_set(receiver, cap
     assert isinstance(trace.get_tracer_provider(), trace.ProxyTracerProvider)
 
 
-def test_a_resumed_run_sends_earlier_trials_under_the_same_ids(receiver):
+def test_a_resumed_run_does_not_send_earlier_trials_again(receiver):
     config = write_config(receiver.url, case())
     evaluate(config, "run")
     evaluate(config, "run", resume=True)
     evaluate(config, "another")
 
-    assert len({(span.sent.trace_id, span.sent.span_id) for span in receiver.spans}) == 2 * 5
+    ids = [(span.sent.trace_id, span.sent.span_id) for span in receiver.spans]
+    assert len(ids) == len(set(ids)) == 2 * 5
 
 
 def test_an_agents_error_marks_its_span_and_has_no_scores(receiver):
