@@ -1,48 +1,9 @@
-"""import, inbox, mark and dump."""
-
-from pathlib import Path
+"""inbox, mark, dump and forget."""
 
 import click
 
-from curator.cli.output import Exit, here, json_option, path_type, show, show_json, tell, write_out
-
-_REJECTIONS_SHOWN = 20
-
-
-@click.command("import")
-@click.argument("files", nargs=-1, required=True, type=path_type, metavar="FILE...")
-@click.option("--format", "log_format", help="casewright or openai-chat. Detected by default.")
-@click.option("--encoding", default="utf-8", show_default=True, help="Such as gb18030 or utf-16.")
-@click.option("--map", "maps", multiple=True, metavar="FIELD=PATH", help="Where a field is.")
-@json_option
-def import_(
-    files: tuple[Path, ...],
-    log_format: str | None,
-    encoding: str,
-    maps: tuple[str, ...],
-    as_json: bool,
-) -> Exit:
-    """Read, store and rank conversations from JSON or JSON Lines files."""
-    from curator.ingest.importing import import_conversations
-    from curator.ingest.reading import ReadOptions, read_mapping
-
-    options = ReadOptions(log_format, encoding, read_mapping(list(maps)))
-    result = import_conversations(*here(), files, options)
-    for fault in result.rejected[:_REJECTIONS_SHOWN]:
-        tell(str(fault))
-    if len(result.rejected) > _REJECTIONS_SHOWN and not as_json:
-        tell(f"...and {len(result.rejected) - _REJECTIONS_SHOWN} more. --json lists them all.")
-    if as_json:
-        rejected = [{"place": fault.place, "reason": fault.reason} for fault in result.rejected]
-        show_json(vars(result) | {"rejected": rejected})
-    else:
-        show(
-            f"{result.imported} imported, {result.updated} updated, "
-            f"{result.unchanged} unchanged, {len(result.rejected)} rejected."
-        )
-    if not result.rejected:
-        return Exit.DONE
-    return Exit.FAILED if result.read else Exit.NOTHING_DONE
+from curator.cli.output import here, json_option, show, show_json, tell, write_out
+from evaluator.wording import count
 
 
 @click.command()
@@ -95,4 +56,28 @@ def dump(raw: bool) -> None:
     write_out(None, dump_conversations(*here(), raw=raw))
 
 
-COMMANDS = [import_, inbox, mark, dump]
+@click.command()
+@click.argument("ids", nargs=-1, required=True, metavar="ID...")
+@json_option
+def forget(ids: tuple[str, ...], as_json: bool) -> None:
+    """Erase conversations and their draft cases for good, and list the copies that remain."""
+    from curator.erasure import forgetting
+
+    done = forgetting.forget(*here(), ids)
+    if as_json:
+        show_json(vars(done))
+        return
+    show(f"Erased {count(done.conversations, 'conversation')}, {count(done.cases, 'draft case')}.")
+    for heading, copies in (
+        (
+            "These versions still hold text. `casewright dataset withdraw` erases one:",
+            done.versions,
+        ),
+        ("These runs still hold text. Delete a folder to erase it:", done.runs),
+        ("These backups still hold text. Delete a file to erase it:", done.backups),
+    ):
+        if copies:
+            show("\n  ".join([heading, *map(str, copies)]))
+
+
+COMMANDS = [inbox, mark, dump, forget]

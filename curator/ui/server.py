@@ -11,14 +11,14 @@ from typing import Any
 import streamlit as st
 from starlette.middleware import Middleware
 
-from curator.ui import downloads, language
+from curator.ui import downloads, language, live_api
 from curator.ui.desk import api
 from curator.ui.guard import LoopbackOnly, is_loopback
 from curator.ui.main import main
 from curator.ui.session import workspace
 from evaluator.faults import refusal
 
-ROUTES = [*api.ROUTES, *downloads.ROUTES, *language.ROUTES]
+ROUTES = [*api.ROUTES, *downloads.ROUTES, *language.ROUTES, *live_api.ROUTES]
 MIDDLEWARE = [Middleware(LoopbackOnly)]
 
 

@@ -10,11 +10,12 @@ from curator.datasets.drafts import (
     list_draft,
     remove_case,
 )
-from curator.datasets.versions import list_versions, publish
+from curator.datasets.versions import list_versions, list_withdrawn, publish
 from curator.review.drafting import vary_case
 from curator.review.model import missing_key
 from curator.review.proving import prove_draft, proven_among
 from curator.review.taxonomy import list_tags
+from curator.ui import erasing
 from curator.ui.downloads import dataset_url
 from curator.ui.pages import inbox, review
 from curator.ui.session import here
@@ -121,6 +122,7 @@ def _vary(dataset: str, case_id: str) -> None:
 
 
 def _versions(dataset: str) -> None:
+    st.html(erasing.STYLE)
     st.subheader(t("Versions"), anchor=False)
     with st.form("publish", clear_on_submit=True), refusals_shown():
         note = st.text_input(t("What changed"))
@@ -132,8 +134,16 @@ def _versions(dataset: str) -> None:
                 if is_new
                 else t("Nothing has changed since {version}.", version=version.label)
             )
-    versions = list_versions(*here(), dataset)
-    for version in versions:
-        show("app.version_row", version, dataset_url(version.label))
+    versions = {version.number: version for version in list_versions(*here(), dataset)}
+    withdrawn = {version.number: version for version in list_withdrawn(*here(), dataset)}
+    for number in sorted(versions.keys() | withdrawn.keys(), reverse=True):
+        with st.container(gap=None, key=f"version-{number}"):
+            if number in withdrawn:
+                show("importing.withdrawn_row", withdrawn[number])
+                continue
+            version = versions[number]
+            show("app.version_row", version, dataset_url(version.label))
+            if st.button(t("Withdraw"), key=f"withdraw {number}", type="tertiary"):
+                dialog(t("Withdraw for good?"), erasing.confirm_withdrawal, version.label)
     if not versions:
         st.caption(t("Publish the draft to get a version that can be run and downloaded."))

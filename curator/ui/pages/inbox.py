@@ -1,9 +1,7 @@
-"""Inbox: the conversations by score, with their reasons, and the upload."""
+"""Inbox: the conversations by score, with their reasons, and the way to the upload."""
 
 import streamlit as st
 
-from curator.ingest.importing import import_conversations
-from curator.ingest.reading import ReadOptions, read_mapping
 from curator.triage.inbox import (
     InboxEntry,
     InboxFilter,
@@ -14,27 +12,30 @@ from curator.triage.inbox import (
     mark,
 )
 from curator.triage.ranking import SIGNALS
-from curator.ui.markup import told
+from curator.ui import erasing, upload
 from curator.ui.pages import review
 from curator.ui.session import here
 from curator.ui.signal_names import signal_name
-from curator.ui.widgets import PAGE_SIZE, finish, notice, page, page_offset, refusals_shown, show
-from evaluator.faults import InputError
+from curator.ui.widgets import PAGE_SIZE, dialog, finish, notice, page, page_offset, show
 from evaluator.language import t
-
-_REJECTIONS_SHOWN = 20
 
 
 def draw() -> None:
+    st.html(upload.STYLE)
+    with st.container(key="outcome"):  # Always there, so that what follows keeps its state.
+        upload.show_rejections()
+        erasing.show_copies()
+    if upload.is_open():
+        upload.draw_page()
+        return
     if is_empty(*here()):
         st.title(t("Inbox"), anchor=False)
         notice("info", t("There are no conversations yet. Upload a log of your agent's to begin."))
-        _upload()
+        upload.draw()
         return
     with st.container(horizontal=True, vertical_alignment="center"):
         st.title(t("Inbox"), anchor=False)
-        with st.popover(t("Import"), icon=":material/upload:"), st.container(width=520):
-            _upload()
+        st.button(t("Import"), icon=":material/upload:", on_click=upload.open_page)
         start = st.button(t("Start reviewing"), type="primary")
 
     wanted, total = _filters()
@@ -118,40 +119,10 @@ def _decide(ids: list[str], state: State) -> None:
         if decision != state and st.button(label, key=decision):
             mark(*here(), ids, decision)
             finish(t("Done. Settings has the history, where this can be undone."))
+    if st.button(t("Forget {n} selected", n=len(ids)), key="forget"):
+        dialog(t("Forget for good?"), erasing.confirm_forgetting, ids)
 
 
 def _review(wanted: InboxFilter, conversation: str | None = None) -> None:
     asked = {"conversation": conversation, "search": wanted.search, "signal": wanted.signal}
     st.switch_page(page(review.draw), query_params={key: it for key, it in asked.items() if it})
-
-
-def _upload() -> None:
-    with st.form("upload", border=False), refusals_shown():
-        files = st.file_uploader(
-            t("JSON or JSON Lines, in casewright's shape or OpenAI's chat shape"),
-            accept_multiple_files=True,
-        )
-        st.caption(t("For a file over 200 MB, use `casewright import FILE`."))
-        with st.container(horizontal=True):
-            mapping = st.text_input(
-                t("Where fields are, if elsewhere"), placeholder="messages=traj"
-            )
-            encoding = st.selectbox(
-                t("Encoding"), ["utf-8", "gb18030", "utf-16", "cp1252"], width=140
-            )
-        if not st.form_submit_button(t("Import files"), type="primary"):
-            return
-        if not files:
-            notice("problem", t("Choose a file first."))
-            return
-        options = ReadOptions(None, encoding, read_mapping(mapping.replace(",", " ").split()))
-        for file in files:
-            file.seek(0)
-        with st.spinner(t("Importing…")):
-            result = import_conversations(*here(), [(file.name, file) for file in files], options)
-        summary = t(
-            "{imported} imported, {updated} updated, {unchanged} unchanged, {rejected} rejected.",
-            **vars(result) | {"rejected": len(result.rejected)},
-        )
-        rejections = told(InputError(*result.rejected[:_REJECTIONS_SHOWN]))
-        finish(summary, *rejections, tone="problem" if rejections else "success")

@@ -1,0 +1,1 @@
+"""Takes conversations out of the workspace, with everything that was made from them."""

@@ -1,0 +1,59 @@
+"""Finds the copies of a conversation's text that forgetting it does not change."""
+
+import json
+import sqlite3
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+from sqlmodel import Session, col, select
+
+from curator.workspace import Workspace
+from db.tables import VersionRow
+from evaluator.run_folder import DATASET
+
+
+@dataclass(frozen=True)
+class Lineage:
+    """Conversations, whose ids are their cases' groups, and the ids of the cases cut from them."""
+
+    conversations: set[str]
+    cases: set[str]
+
+    def is_in(self, dataset_file: bytes) -> bool:
+        names = self.conversations | self.cases
+        if not any(name.encode() in dataset_file for name in names):
+            return False
+        try:
+            cases = json.loads(dataset_file)["cases"]
+        except ValueError:  # It is damaged, and names one of them.
+            return True
+        return any(it.get("group") in self.conversations or it["id"] in self.cases for it in cases)
+
+
+def versions_holding(session: Session, lineage: Lineage) -> list[str]:
+    files = select(VersionRow.dataset, VersionRow.number, VersionRow.file)
+    in_order = files.order_by(col(VersionRow.dataset), col(VersionRow.number))
+    rows = session.exec(in_order.execution_options(yield_per=1))
+    return [f"{name}@{number}" for name, number, file in rows if lineage.is_in(file)]
+
+
+def runs_holding(workspace: Workspace, lineage: Lineage) -> list[Path]:
+    copies = sorted(workspace.runs.glob(f"*/{DATASET}"))
+    return [copy.parent for copy in copies if lineage.is_in(copy.read_bytes())]
+
+
+def backups_holding(workspace: Workspace, lineage: Lineage) -> list[Path]:
+    return [backup for backup in workspace.store.backups() if _backup_holds(backup, lineage)]
+
+
+def _backup_holds(backup: Path, lineage: Lineage) -> bool:
+    """Read with plain SQL, since a backup has an earlier release's tables."""
+    try:
+        with closing(sqlite3.connect(f"{backup.as_uri()}?immutable=1", uri=True)) as store:
+            return any(
+                store.execute("SELECT 1 FROM conversations WHERE id = ?", [key]).fetchall()
+                for key in lineage.conversations
+            ) or any(lineage.is_in(file) for (file,) in store.execute("SELECT file FROM versions"))
+    except sqlite3.Error:  # One that cannot be read cannot be ruled out.
+        return True

@@ -1,0 +1,102 @@
+"""Erases conversations for good, and keeps later imports from bringing them back."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+from sqlalchemy import delete
+from sqlmodel import Session, col, select
+
+from curator.conversation import Conversation
+from curator.erasure import copies
+from curator.erasure.removal import changed_cases, erase_case_history, remove_conversations
+from curator.ingest.live.staging import forget_thread
+from curator.ingest.storing.identity import step_hashes, tombstone_family
+from curator.people import Actor, Role
+from curator.review.proving import Proof, stored_proof
+from curator.triage.inbox import load_conversation
+from curator.workspace import Workspace
+from db.tables import DraftCaseRow, ProofRow, TombstoneRow
+from evaluator import jsontext
+from evaluator.dataset import Case
+from evaluator.faults import Faults
+from evaluator.verdict_cache import erase_verdicts
+
+
+@dataclass(frozen=True)
+class Forgotten:
+    """How much was erased, and the copies that still hold text from it."""
+
+    conversations: int
+    cases: int
+    versions: list[str]
+    runs: list[Path]
+    backups: list[Path]
+
+
+def forget(workspace: Workspace, actor: Actor, ids: Sequence[str]) -> Forgotten:
+    """All or none are erased. Forgetting one again lists the copies that are left."""
+    actor.require(Role.ADMIN)
+    wanted = set(map(jsontext.storable, ids))
+    with workspace.store.writing() as session:
+        living = _living(session, wanted)
+        cut = changed_cases(session, ("conversation_id",), wanted)
+        lineage = copies.Lineage(wanted, {json.loads(key)[1] for key in cut})
+        cases = _erase_cases(session, lineage)
+        for key, conversation in living.items():
+            forget_thread(session, key, conversation.get("id"))
+            session.add(
+                TombstoneRow(
+                    id=key,
+                    family=tombstone_family(conversation),
+                    forgotten_by=actor.name,
+                    forgotten_at=datetime.now(UTC),
+                    hashes=step_hashes(conversation),
+                )
+            )
+        remove_conversations(session, living, keep_message_keys=True)
+        _erase_stray_proofs(session)
+    workspace.store.scrub()
+    erase_verdicts(workspace.cache, wanted | lineage.cases)
+    with workspace.store.reading() as session:
+        versions = copies.versions_holding(session, lineage)
+    runs = copies.runs_holding(workspace, lineage)
+    return Forgotten(len(living), cases, versions, runs, copies.backups_holding(workspace, lineage))
+
+
+def _living(session: Session, ids: set[str]) -> dict[str, Conversation]:
+    living, faults = {}, Faults()
+    for key in sorted(ids):
+        if session.get(TombstoneRow, key) is None:
+            with faults.gather():
+                living[key] = load_conversation(session, key)[1]
+    faults.raise_if_any()
+    return living
+
+
+def _erase_cases(session: Session, lineage: copies.Lineage) -> int:
+    """Those cut from the conversations, their variants, and copies imported into other drafts."""
+    ids = lineage.conversations
+    is_theirs = (
+        col(DraftCaseRow.conversation_id).in_(ids)
+        | col(DraftCaseRow.body)["group"].as_string().in_(ids)
+        | col(DraftCaseRow.id).in_(lineage.cases)
+    )
+    erased = session.exec(delete(DraftCaseRow).where(is_theirs)).rowcount
+    of_group = changed_cases(session, ("body", "group"), ids)
+    erase_case_history(session, of_group | changed_cases(session, ("body", "id"), lineage.cases))
+    return erased
+
+
+def _erase_stray_proofs(session: Session) -> None:
+    """A proof quotes a case and does not say which, so only those of standing drafts are kept."""
+    if not (rows := session.exec(select(ProofRow)).all()):
+        return
+    drafts = (Case.model_validate(body) for body in session.exec(select(DraftCaseRow.body)).all())
+    proofs = (stored_proof(session, case) for case in drafts)
+    standing = {proof.model_dump_json() for proof in proofs if proof}
+    for row in rows:
+        if Proof.model_validate(row.body).model_dump_json() not in standing:
+            session.delete(row)

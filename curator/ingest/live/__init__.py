@@ -1,0 +1,1 @@
+"""What an agent sends to the app as it runs: conversations, feedback and traces."""

@@ -1,0 +1,1 @@
+"""Joins what an import reads to what the store holds."""

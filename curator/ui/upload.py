@@ -1,0 +1,147 @@
+"""The upload: choose files, see how they will be read, import them, and undo a past import."""
+
+import io
+from pathlib import Path
+from typing import IO
+
+import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
+
+from curator.ingest.importing import ImportResult, import_conversations
+from curator.ingest.preview import Preview, preview_import
+from curator.ingest.reading import ReadOptions
+from curator.ingest.undoing import list_imports, undo_import
+from curator.ui import upload_options
+from curator.ui.markup import told
+from curator.ui.session import here
+from curator.ui.widgets import dialog, finish, notice, refusals_shown, show
+from evaluator.faults import Fault, InputError
+from evaluator.language import t
+
+STYLE = Path(__file__).with_name("templates") / "upload.css"
+
+_REJECTIONS_SHOWN = 200
+_REJECTIONS_PREVIEWED = 5
+_VIEW = "view"
+_REJECTED = "rejected"
+
+
+def is_open() -> bool:
+    return st.query_params.get(_VIEW) == "import"
+
+
+def open_page() -> None:
+    st.query_params[_VIEW] = "import"
+
+
+def _close_page() -> None:
+    st.query_params.pop(_VIEW, None)
+
+
+def draw_page() -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.title(t("Import conversations"), anchor=False)
+        st.button(t("Back to the inbox"), icon=":material/arrow_back:", on_click=_close_page)
+    draw()
+
+
+def draw() -> None:
+    choosing, previewing = st.columns([2, 3], gap="large")
+    with choosing:
+        form = st.container()
+        _past_imports()
+    with form, refusals_shown():
+        files = st.file_uploader(
+            t("An export or a log: JSON, JSON Lines, CSV, xlsx or gzip"),
+            accept_multiple_files=True,
+            key=f"files {st.session_state.get('uploads', 0)}",
+        )
+        st.caption(t("For a file over 200 MB, use `casewright import FILE`."))
+        if not files:
+            st.button(t("Import files"), type="primary", disabled=True, width="stretch")
+            with previewing:
+                show("importing.nothing_chosen")
+            return
+        options = upload_options.choose(_sources(files))
+        with previewing:
+            preview = _preview(files, options)
+            show("importing.preview", preview, _reasons(preview.faults[:_REJECTIONS_PREVIEWED]))
+        is_hopeless = preview.is_complete and not (preview.conversations or preview.late_feedback)
+        if st.button(t("Import files"), type="primary", disabled=is_hopeless, width="stretch"):
+            _import(files, options)
+
+
+def show_rejections() -> None:
+    if result := st.session_state.pop(_REJECTED, None):
+        shown = _reasons(result.rejected[:_REJECTIONS_SHOWN])
+        show("importing.rejections", shown, result.counts["rejected"])
+
+
+def _sources(files: list[UploadedFile]) -> list[tuple[str, IO[bytes]]]:
+    """Streams of their own, which share the uploads' bytes, since the files are read many times."""
+    return [(file.name, io.BytesIO(file.getvalue())) for file in files]
+
+
+def _preview(files: list[UploadedFile], options: ReadOptions) -> Preview:
+    asked = [file.file_id for file in files], options
+    if st.session_state.get("previewed") != asked:
+        with st.spinner(t("Reading…")):
+            st.session_state["preview"] = preview_import(*here(), _sources(files), options)
+        st.session_state["previewed"] = asked
+    preview: Preview = st.session_state["preview"]
+    return preview
+
+
+def _reasons(faults: list[Fault]) -> list[str]:
+    return told(InputError(*faults))
+
+
+def _import(files: list[UploadedFile], options: ReadOptions) -> None:
+    size, bar = max(1, sum(file.size for file in files)), st.progress(0.0, t("Importing…"))
+
+    def advance(bytes_read: int, so_far: ImportResult) -> None:
+        bar.progress(min(1.0, bytes_read / size), t("Importing… {n} so far", n=f"{so_far.read:,}"))
+
+    result = import_conversations(*here(), _sources(files), options, advance)
+    if result.rejected:
+        st.session_state[_REJECTED] = result
+    # A new key empties the uploader, and frees the files.
+    st.session_state["uploads"] = st.session_state.get("uploads", 0) + 1
+    del st.session_state["preview"], st.session_state["previewed"]
+    _close_page()
+    summary = t(
+        "{imported} imported, {updated} updated, {unchanged} unchanged, {rejected} rejected.",
+        **result.counts,
+    )
+    finish(summary, tone="problem" if result.rejected else "success")
+
+
+def _past_imports() -> None:
+    if not (past := list_imports(*here())):
+        return
+    st.subheader(t("Past imports"), anchor=False)
+    with st.container(gap="xsmall"):
+        for each in past:
+            with st.container(horizontal=True, wrap=False, key=f"row-import-{each.number}"):
+                show("importing.past_import", each)
+                if not each.undone and st.button(t("Undo"), key=f"undo {each.number}"):
+                    dialog(t("Undo this import?"), _confirm_undo, each.number, each.files)
+
+
+def _confirm_undo(number: int, files: str) -> None:
+    notice(
+        "info",
+        files,
+        t("What it added is removed, and what it changed is put back."),
+        t("Conversations that were reviewed, or are in a later import too, stay."),
+    )
+    if st.button(t("Undo the import"), type="primary"):
+        with st.spinner(t("Undoing…")):
+            undone = undo_import(*here(), number)
+        counts = vars(undone)
+        lines = [t("Undone: {removed} removed, {restored} put back as they were.", **counts)]
+        if undone.reviewed or undone.imported_again:
+            lines.append(
+                t("Kept: {reviewed} reviewed, {imported_again} in a later import.", **counts)
+            )
+        finish(*lines)
