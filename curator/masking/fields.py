@@ -36,8 +36,8 @@ def kind_under(
     normal = _normal(key)
     if normal == "name" and (_PERSON.fullmatch(_normal(parent)) or _is_a_person(siblings)):
         return "name"
-    if own := _KEY.fullmatch(normal):
-        return own.lastgroup
+    if own := _own_kind(normal):
+        return own
     if inherited == "street":
         return None if normal in _COARSE else "street" if normal.startswith("line") else "other"
     return inherited
@@ -49,6 +49,12 @@ def is_personal(kind: str, value: str) -> bool:
 
 def _is_a_person(siblings: Collection[str]) -> bool:
     return any(_normal(key) in _CONTACT_DETAILS for key in siblings)
+
+
+@lru_cache(1024)
+def _own_kind(normal: str) -> str | None:
+    match = _KEY.fullmatch(normal)
+    return match.lastgroup if match else None
 
 
 @lru_cache(1024)

@@ -14,10 +14,10 @@ from curator.masking.spans import AFTER_ESCAPE, Span, birthday_spellings, digits
 from evaluator import jsontext
 
 _KEPT = "kept"
-# Masking the word "user" must not change a message's role.
 _STRUCTURE = {"role", "type", "origin", "split", "observed_is", "rating"}
 _FOLLOWED = ("secret", "birth_date", "street")
 _SHORTEST_TO_FOLLOW = 6
+_LONGEST_PLAIN_WORD = 14  # An IBAN or an API key is longer.
 _NOBODYS_NAME = re.compile(
     r"the|and|of|van|von|de|mrs?|ms|dr|user|guest|admin|agent|customer|support|team|visitor|anonymous"
     r"|unknown|none|null|test|用户|客户|客服|访客|.",
@@ -50,12 +50,12 @@ class Masker:
         if isinstance(value, str):
             if kind:
                 return self._field(value, key, kind)
-            return self._text(value, key, by_form_alone=key in _STRUCTURE)
+            return self._label(value) if key in _STRUCTURE else self._text(value, key)
         if isinstance(value, dict):
             # A tool's schema names fields such as `address`, and holds none.
             by_key = by_key and not (value.get("type") == "object" and "properties" in value)
             return {
-                self._text(name, "", by_form_alone=True): self.walk(
+                self._label(name): self.walk(
                     item,
                     name,
                     kind_under(name, key, kind, value) if by_key else None,
@@ -90,6 +90,11 @@ class Masker:
         return self._placeholder(
             Span(0, len(text), "number" if text.isdigit() else kind, identity), text
         )
+
+    def _label(self, label: str) -> str:
+        """A key, or a value such as a role. Masking the word "user" must not change one."""
+        is_a_word = len(label) <= _LONGEST_PLAIN_WORD and label.isascii() and label.isidentifier()
+        return label if is_a_word else self._text(label, "", by_form_alone=True)
 
     def _text(self, text: str, key: str, *, by_form_alone: bool = False) -> str:
         if text[:1] in "{[" and MAY_HOLD_KEYS.search(text.lower()) and (masked := self._json(text)):

@@ -8,6 +8,7 @@ import unicodedata
 from collections.abc import Container, Iterator
 from typing import NamedTuple
 
+from ahocorasick_rs import AhoCorasick
 from stdnum import iban, luhn
 from stdnum.iso7064 import mod_11_2
 
@@ -22,7 +23,7 @@ _EMAIL = re.compile(
     rf"(?:{AFTER_ESCAPE}|(?<![A-Za-z0-9_%+\\-]))(?:[A-Za-z0-9_À-ɏ][A-Za-z0-9_À-ɏ.%+'-]{{0,63}})"
     r"(?:@|%40|＠)(?:[A-Za-z0-9À-ɏ-]{1,63}\.){1,8}[A-Za-z]{2,24}(?![A-Za-z])"
 )
-_LONG_NUMBER = re.compile(rf"\d(?:{_ANY_GAP}\d){{6}}")
+_LONG_NUMBER = re.compile(rf"[0-9０-９](?:{_ANY_GAP}\d){{6}}")
 _CARD = re.compile(
     rf"{_START}(?:\d{{13,19}}|\d{{4}}({_GAP})(?:\d{{4}}\1\d{{4}}\1\d{{4}}(?:\1\d{{3}})?"
     rf"|\d{{6}}\1\d{{4,5}})){_END}"
@@ -43,9 +44,37 @@ _NATIONAL = re.compile(
 _UNIT = re.compile(r" ?(?:[kMmµunpc]?(?:V|A|W|F|H|Hz|Ω|m|g|s)|ohms?)\b")
 _DATE = re.compile(r"(?:19|20)\d\d-\d\d-\d\d|\d\d-\d\d-(?:19|20)\d\d")
 
-_SECRET_SIGNS = re.compile(
-    r"[sprxn][kop][-_]|gh[a-z]_|_pat_|A[KS]IA|AIza|xox|eyJ|glpat|hf_|BEGIN |://|earer |密码|密钥"
-    r"|(?i:key|token|secret|passw|pwd)"
+# One of these is in any text that the three patterns below match, and is far quicker to look for.
+_SIGNS = AhoCorasick(
+    [
+        *(
+            "sk-",
+            "k_live",
+            "k_test",
+            "ghp_",
+            "gho_",
+            "ghu_",
+            "ghs_",
+            "ghr_",
+            "_pat_",
+            "glpat",
+            "hf_",
+        ),
+        *(
+            "akia",
+            "asia",
+            "aiza",
+            "xox",
+            "eyj",
+            "://",
+            "bearer ",
+            "key",
+            "token",
+            "secret",
+            "passw",
+        ),
+        *("pwd", "密码", "密钥", "dob", "birth", "born on", "出生日期", "生日"),
+    ]
 )
 _SECRET = re.compile(
     rf"(?:{AFTER_ESCAPE}|(?<![A-Za-z\d_-]))(?:sk-[\w-]{{16,}}|[spr]k_(?:live|test)_\w{{10,}}"
@@ -96,9 +125,8 @@ def find_spans(text: str, key: str, known: Container[str]) -> Iterator[Span]:
     if "@" in text or "%40" in text or "＠" in text:
         for match in _EMAIL.finditer(text):
             yield Span(*match.span(), "email", re.sub("%40|＠", "@", match[0]).lower())
-    if _SECRET_SIGNS.search(text):
+    if _SIGNS.find_matches_as_indexes(text.lower()):
         yield from _secrets(text)
-    if "19" in text or "20" in text:
         for match in _BIRTH_DATE.finditer(text):
             yield Span(*match.span("value"), "birth_date", birthday_spellings(match["value"])[0])
     if _LONG_NUMBER.search(text):

@@ -27,6 +27,8 @@ export function fill(element, ...children) {
   return element;
 }
 
+export const afterPaint = (action) => requestAnimationFrame(() => setTimeout(action));
+
 export const key = (name) => h("kbd", { "aria-hidden": true }, name);
 
 export const notice = (tone, ...lines) =>

@@ -1,7 +1,7 @@
 // The desk on the inbox. The next conversations are fetched and drawn ahead, so moving on is instant.
 
 import { suggestionFor } from "./assist.js";
-import { fill, h, key, notice, t } from "./dom.js";
+import { afterPaint, fill, h, key, notice, t } from "./dom.js";
 import { Frame, once } from "./frame.js";
 import { isComposing } from "./keys.js";
 import { Sheet } from "./sheet.js";
@@ -63,8 +63,8 @@ export class QueueDesk extends Frame {
     this.shownAt = performance.now();
     this.show(this.items.get(id));
     this.memory.tab.set(this.place, id);
-    // After the frame is painted: the address is for reloads and links, and is slow to change.
-    requestAnimationFrame(() => setTimeout(() => this.listening.signal.aborted || this.showAddress()));
+    // The address is for reloads and links, and is slow to change.
+    afterPaint(() => this.listening.signal.aborted || this.showAddress());
   }
 
   showAddress() {
@@ -114,7 +114,7 @@ export class QueueDesk extends Frame {
   advance() {
     document.activeElement?.blur();
     this.open(this.next.shift() ?? null);
-    requestAnimationFrame(() => setTimeout(() => this.sync()));
+    afterPaint(() => this.sync());
     this.isStale = true;
     this.drawStatus();
   }

@@ -1,6 +1,8 @@
 // The left side: a cursor on the turns, the reply under test, and where the input is cut.
 
-import { h, t } from "./dom.js";
+import { afterPaint, h, t } from "./dom.js";
+
+const NEARBY = 10;
 
 export class Transcript {
   constructor(item, onChoose) {
@@ -18,11 +20,21 @@ export class Transcript {
     };
   }
 
+  // Only the turns around the reply are drawn at first, so that a long thread opens as fast as a short one.
   open(at) {
     const question = this.item.replies.find((reply) => reply.at === at)?.question ?? 0;
+    const scroll = () => {
+      const { clientHeight } = this.scroller;
+      this.scroller.scrollTop = Math.max(this.turns[question].offsetTop - 40, this.turns[at ?? 0].offsetTop - clientHeight / 2);
+    };
+    const far = this.turns.filter((_, index) => Math.abs(index - question) > NEARBY);
+    for (const turn of far) turn.classList.add("far", "later");
     this.moveTo(this.turns[at ?? 0]);
-    this.scroller.scrollTop = this.turns[question].offsetTop - 40;
-    this.cursor.scrollIntoView({ block: "nearest" });
+    scroll();
+    afterPaint(() => {
+      for (const turn of far) turn.classList.remove("later");
+      if (far.length) scroll();
+    });
   }
 
   choose(at) {
