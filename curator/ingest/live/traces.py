@@ -115,8 +115,10 @@ def _take_over(batch: Batch, stored: Stored, stand_in_id: str) -> None:
 
 def _with_feedback_of(old: Conversation, new: Conversation) -> Conversation:
     """Feedback does not come in spans, so it is carried over to where its messages now are."""
+    result = new.copy()
+    result["escalated"] |= old["escalated"]
     if not old["feedback"]:
-        return new
+        return result
     messages = new["messages"]
     positions = [rated_message(Feedback(), messages)] * len(old["messages"])
     old_steps, new_steps = (
@@ -125,7 +127,5 @@ def _with_feedback_of(old: Conversation, new: Conversation) -> Conversation:
     matcher = SequenceMatcher(None, old_steps, new_steps, autojunk=False)
     for start, new_start, length in matcher.get_matching_blocks():
         positions[start : start + length] = range(new_start, new_start + length)
-    result = new.copy()
     result["feedback"] = combined(carried(old, positions, messages), new["feedback"], messages)
-    result["escalated"] |= old["escalated"]
     return result
