@@ -55,7 +55,13 @@ export function pairsEditor(object, addLabel, onChange) {
   return h("div.pairs", {}, list, h("button.plain.add", { onclick: () => list.add({ name: "", value: null }) }, addLabel));
 }
 
-export const argumentsOf = (call) => (typeof call.arguments === "object" ? structuredClone(call.arguments) : {});
+const LONGEST_VALUE = 60;
+
+// Free text, such as a hand-over's summary, is left out: no agent would word it the same way twice.
+export function argumentsOf(call) {
+  const all = typeof call.arguments === "object" ? Object.entries(structuredClone(call.arguments ?? {})) : [];
+  return Object.fromEntries(all.filter(([, value]) => typeof value !== "string" || value.length <= LONGEST_VALUE));
+}
 
 const callFields = (call, changed) => [
   input(t("Tool"), call.name, (text) => ((call.name = text.trim()), changed())),

@@ -32,16 +32,8 @@ export class CaseEditor {
     this.input = fold([t("Input and context"), key("I")], () => this.inputEditor());
     this.drawReply();
     this.drawChips();
-    this.parts = [
-      this.opinion,
-      h("label", {}, t("Assertions, one to a line"), key("A"), this.assertions),
-      this.reading,
-      this.checks,
-      this.checkButtons,
-      this.chips,
-      h("label", {}, t("Goal"), key("L"), this.goal),
-      this.remarks,
-    ];
+    this.upper = [this.opinion, h("label", {}, t("Assertions, one to a line"), key("A"), this.assertions), this.reading];
+    this.lower = [this.checks, this.checkButtons, this.chips, h("label", {}, t("Goal"), key("L"), this.goal), this.remarks];
   }
 
   get reply() {

@@ -20,7 +20,7 @@ export class Sheet {
     this.proving = new Proving(this.editor, desk.data.agents, () => this.draft());
     this.suggestions = new Suggestions(this.editor, desk.data.missingKey, () => this.proving.replies.redraw());
     this.privacy = new Privacy(this.editor, desk, () => this.draft());
-    this.panel = h("div.form", {}, this.editor.parts, this.suggestions.element, this.privacy.element, this.editor.input, this.proving.parts);
+    this.panel = h("div.form", {}, this.editor.upper, this.suggestions.element, this.editor.lower, this.privacy.element, this.editor.input, this.proving.parts);
     this.opinion = this.form.observed_is;
     this.transcript.choose(this.form.at);
   }
