@@ -1,14 +1,23 @@
 """Times, flags and feedback, in the spellings that logs use. Each raises ValueError with advice."""
 
+import re
 from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any, Literal
 
 from curator.conversation import Feedback
+from evaluator import jsontext
 from evaluator.messages import unknown_fields
 
-_UP = "up thumbsup like liked good positive true 1 +1 👍 赞 好评 满意"
-_DOWN = "down thumbsdown dislike disliked bad negative false 0 -1 👎 踩 差评 不满意"
+_UP = (
+    "up thumbsup thumbup upvote like liked good positive helpful "
+    "true yes 1 +1 👍 赞 点赞 好 好评 满意 有用"
+)
+_DOWN = (
+    "down thumbsdown thumbdown downvote dislike disliked bad negative unhelpful nothelpful "
+    "false no 0 -1 👎 踩 点踩 差 差评 不满意 没用"
+)
+_DECORATION = re.compile(r"[\s_\ufe0f\U0001f3fb-\U0001f3ff]|(?<=\w)-|\.0+$")
 _RATINGS: dict[str, Literal["up", "down"]] = {
     **dict.fromkeys(_UP.split(), "up"),
     **dict.fromkeys(_DOWN.split(), "down"),
@@ -19,7 +28,19 @@ _FEEDBACK_KEYS = frozenset(Feedback.__annotations__)
 _LAST_SECOND = 1e11  # A later timestamp is in milliseconds, or finer.
 
 
+def read_id(raw: Any) -> str | None:
+    if isinstance(raw, float) and raw.is_integer():
+        raw = int(raw)  # A column of ids with a gap in it comes out of pandas as floats.
+    return None if jsontext.is_null(raw) or raw == "" else str(raw)
+
+
+def rating_of(raw: Any) -> Literal["up", "down"] | None:
+    return _RATINGS.get(_DECORATION.sub("", str(raw).lower().replace("\u2212", "-")))
+
+
 def read_flag(raw: Any, name: str) -> bool:
+    if raw is None or isinstance(raw, bool):
+        return bool(raw)
     if (flag := _FLAGS.get(str(raw).strip().lower())) is None:
         raise ValueError(f"'{name}' is {raw!r:.40}. Write true or false")
     return flag
@@ -58,28 +79,26 @@ def _parse_time(text: str) -> datetime:
     return first
 
 
-def read_feedback(raw: Any, message_count: int) -> list[Feedback]:
-    if raw in (None, "", {}):
+def read_feedback(raw: Any, message_count: int | None) -> list[Feedback]:
+    if raw in (None, "", {}, []):
         return []
     entries = raw if isinstance(raw, list) else [raw]
     return [_entry(it if isinstance(it, dict) else {"rating": it}, message_count) for it in entries]
 
 
-def _entry(raw: dict[str, Any], message_count: int) -> Feedback:
+def _entry(raw: dict[str, Any], message_count: int | None) -> Feedback:
     feedback: Feedback = {}
     if raw.get("rating") not in (None, ""):
-        spelling = str(raw["rating"]).lower().translate(str.maketrans("", "", " _"))
-        spelling = spelling.replace("thumbs-", "thumbs").removesuffix(".0")
-        if spelling not in _RATINGS:
+        if not (rating := rating_of(raw["rating"])):
             raise ValueError(f"a feedback's rating is {raw['rating']!r:.40}. Write 'up' or 'down'")
-        feedback["rating"] = _RATINGS[spelling]
+        feedback["rating"] = rating
     if raw.get("comment"):
         feedback["comment"] = str(raw["comment"])
-    if raw.get("message") is not None:
+    if raw.get("message") not in (None, ""):
         index = str(raw["message"]).strip().removesuffix(".0")
-        if not index.isdecimal() or int(index) >= message_count:
-            problem = f"a feedback is about message {index:.40}"
-            raise ValueError(f"{problem}. Give a number from 0 to {message_count - 1}")
+        if not index.isdecimal() or (message_count and int(index) >= message_count):
+            last = f" to {message_count - 1}" if message_count else ""
+            raise ValueError(f"a feedback is about message {index:.40}. Give a number from 0{last}")
         feedback["message"] = int(index)
     if others := unknown_fields(raw, _FEEDBACK_KEYS):
         feedback["metadata"] = others

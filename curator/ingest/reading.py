@@ -1,19 +1,26 @@
-"""From one file to its conversations, with each record that cannot be read named by its line."""
+"""From files to conversations, with each record that cannot be read named by its place."""
 
-import codecs
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import nullcontext
-from dataclasses import dataclass, field
+import sqlite3
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, suppress
 from pathlib import Path
-from typing import IO, Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
-from curator.conversation import Conversation
-from curator.ingest import native, openai_chat
-from curator.ingest.folding import Folder
+from curator.ingest import columns, unknown
+from curator.ingest.columns import TABLE_FIELDS
+from curator.ingest.dialogue.attachments import may_hold_attachments, without_attachments
+from curator.ingest.envelopes import Envelopes
+from curator.ingest.files.json_records import read_json
+from curator.ingest.files.opening import Opened, Source, files_in, name_of, opened
+from curator.ingest.formats import FORMATS, detect
 from curator.ingest.found import Found, LateFeedback
-from curator.ingest.json_records import Record, read_records
+from curator.ingest.joining.pile import Pile
+from curator.ingest.limits import MAX_GROUP_BYTES, over_limit
+from curator.ingest.options import ReadOptions, read_mapping
+from curator.ingest.records import Outcome, Piece, Record
+from curator.ingest.tables import Table, is_table, read_tables
 from evaluator import jsontext
-from evaluator.faults import Fault, Faults, InputError, suggest
+from evaluator.faults import Fault, InputError
 
 __all__ = [
     "FORMATS",
@@ -28,10 +35,10 @@ __all__ = [
     "table_columns",
 ]
 
-Source = Path | tuple[str, IO[bytes]]
-TABLE_FIELDS = (
-    "conversation_id", "role", "content", "question", "answer", "feedback", "comment", "created_at"
-)  # fmt: skip
+Result = Found | LateFeedback | Fault
+
+_MOST_UNKNOWN = 1000  # Records of no known format at the start of a file, before it is given up.
+_SURELY_SHALLOW = jsontext.MAX_DEPTH - 10  # Reading moves a value down by a few levels at most.
 
 
 class TableColumns(NamedTuple):
@@ -39,145 +46,202 @@ class TableColumns(NamedTuple):
 
     names: list[str]
     recognised: dict[str, str]
-
-
-class Format(Protocol):
-    RESENDS_HISTORY: bool
-
-    def recognises(self, record: dict[str, Any]) -> bool: ...
-
-    def read(self, record: dict[str, Any]) -> Conversation:
-        """Raises ValueError with the problem and the next step."""
-
-
-# In the order in which they are tried.
-FORMATS: dict[str, Format] = {"openai-chat": openai_chat, "casewright": native}
-_ENVELOPES = ("data", "conversations")
-
-
-@dataclass(frozen=True)
-class ReadOptions:
     format: str | None = None
-    encoding: str = "utf-8"
-    mapping: Mapping[str, str] = field(default_factory=dict)
-
-    def __post_init__(self) -> None:
-        faults = Faults()
-        if self.format and self.format not in FORMATS:
-            faults.add("--format", f"unknown format '{self.format}'", suggest(self.format, FORMATS))
-        try:
-            codecs.lookup(self.encoding)
-            "".encode(self.encoding)
-        except LookupError:
-            advice = "Try utf-8, gb18030, utf-16 or cp1252."
-            faults.add("--encoding", f"unknown encoding '{self.encoding}'", advice)
-        for name, path in self.mapping.items():
-            if name not in native.FIELDS:
-                faults.add("--map", f"unknown field '{name}'", suggest(name, native.FIELDS))
-            elif not path:
-                faults.add("--map", f"'{name}' has no path", f"Write it as {name}=PATH.")
-        faults.raise_if_any()
-
-
-def read_mapping(entries: list[str]) -> dict[str, str]:
-    """`FIELD=PATH` entries, as people type them."""
-    pairs = (entry.partition("=") for entry in entries if entry.strip())
-    return {name.strip().lower(): path.strip() for name, _, path in pairs}
-
-
-def table_columns(source: Source, options: ReadOptions) -> TableColumns | None:
-    """None unless the source is a spreadsheet. A seekable stream is left where it was."""
-    return None
+    """What the table is read as, or None until more of its columns are mapped."""
 
 
 def read_sources(
     sources: Iterable[Source],
     options: ReadOptions,
     on_progress: Callable[[int], None] | None = None,
-) -> Iterator[Found | LateFeedback | Fault]:
+) -> Iterator[Result]:
     """Bad input is yielded as a fault. Late feedback comes after every conversation."""
-    for source in sources:
-        name = jsontext.storable(str(source) if isinstance(source, Path) else source[0])
+    with closing(_Reading(options, on_progress)) as reading:
         try:
-            with source.open("rb") if isinstance(source, Path) else nullcontext(source[1]) as file:
-                item = None
-                for item in read_conversations(file, name, options):
-                    yield item if isinstance(item, Fault) else Found(item, name, name, "casewright")
-                if item is None:
-                    yield Fault(name, "holds no conversations", "Check the export.")
-        except OSError as error:
-            yield Fault(name, f"cannot be read ({error.strerror})", "Check the path.")
+            yield from reading.everything(sources)
+        except sqlite3.OperationalError as error:
+            problem = f"cannot hold the records that wait to be joined ({error})"
+            yield Fault("the temporary folder", problem, "Free some space, or set TMPDIR.")
+
+
+def table_columns(source: Source, options: ReadOptions) -> TableColumns | None:
+    """None unless the source is a spreadsheet. A seekable stream is left where it was."""
+    stream = None if isinstance(source, Path) or not source[1].seekable() else source[1]
+    position = stream.tell() if stream else 0
+    tables: list[Table] = []
+    with suppress(InputError), opened(source) as file:
+        if is_table(file, options.encoding):
+            tables += (it for it in read_tables(file, options) if isinstance(it, Table))
+    if stream:
+        stream.seek(position)
+    if not tables:
+        return None
+    table = next((it for it in tables if it.format), tables[0])
+    found = columns.recognise(table.names, table.mapping)
+    recognised = {field: name for field, name in found.items() if name in table.names}
+    return TableColumns(table.names, recognised, table.format)
+
+
+class _Reading:
+    def __init__(self, options: ReadOptions, on_progress: Callable[[int], None] | None) -> None:
+        self._options, self._on_progress = options, on_progress
+        self._envelopes = Envelopes(options)
+        self._pile, self._late = Pile(), Pile()
+        self._bytes_read = 0
+
+    def close(self) -> None:
+        self._pile.close()
+        self._late.close()
+
+    def everything(self, sources: Iterable[Source]) -> Iterator[Result]:
+        names, is_silent = [], True
+        for source in sources:
+            names.append(name_of(source))
+            for result in self._source(source):
+                is_silent = False
+                yield result
+        for result in self._joined():
+            is_silent = False
+            yield result
+        if is_silent:
+            yield from map(_holds_nothing, names)
+
+    def _source(self, source: Source) -> Iterator[Result]:
+        try:
+            files = files_in(source)
         except InputError as error:
             yield from error.faults
-
-
-def read_conversations(
-    stream: IO[bytes], name: str, options: ReadOptions
-) -> Iterator[Conversation | Fault]:
-    folder = Folder()
-    for item in read_records(stream, name, options.encoding):
-        if isinstance(item, Fault):
-            yield item
-            continue
-        for place, value in _unwrapped(item):
+            return
+        for each in files:
             try:
-                record = _mapped(value, options.mapping)
-                log_format = FORMATS[options.format] if options.format else _detect(record)
-                conversation = log_format.read(record)
-                if jsontext.is_too_deep(conversation):
-                    raise RecursionError
-            except ValueError as error:
-                yield Fault(place, str(error))
-            except RecursionError:
-                yield Fault(place, *jsontext.TOO_DEEP)
-            else:
-                # A fine-tuning row is whole, even in a file that was declared to be a call log.
-                is_call = log_format.RESENDS_HISTORY and log_format.recognises(record)
-                yield from folder.add(conversation) if is_call else [conversation]
-    yield from folder.remaining()
+                with opened(each, self._count if self._on_progress else None) as file:
+                    is_sheet = is_table(file, self._options.encoding)
+                    yield from self._tables(file) if is_sheet else self._json(file)
+            except InputError as error:
+                yield from error.faults
+
+    def _count(self, size: int) -> None:
+        self._bytes_read += size
+        if self._on_progress:
+            self._on_progress(self._bytes_read)
+
+    def _json(self, file: Opened) -> Iterator[Result]:
+        """A file with no record of a known format is refused once, and not line by line."""
+        mapping, number, is_empty = self._options.mapping, 0, True
+        strangers: list[Fault] = []
+        for parsed in read_json(file, self._options.encoding, self._envelopes.keys):
+            is_empty = False
+            if isinstance(parsed, Fault):
+                yield parsed
+                continue
+            text = parsed.text
+            is_shallow = text.count("{") + text.count("[") < _SURELY_SHALLOW
+            if not is_shallow and _is_too_deep(parsed.value):
+                yield Fault(parsed.place, *jsontext.TOO_DEEP)
+                continue
+            is_plain = is_shallow and not may_hold_attachments(text)
+            for place, value, name in self._envelopes.open(parsed.place, parsed.value):
+                if name:
+                    yield from strangers
+                    strangers.clear()
+                    record = Record(value, place, file.name, name, number, mapping)
+                    yield from self._sorted(FORMATS[name].read, record, record, is_plain)
+                    number += 1
+                elif number:
+                    yield Fault(place, self._why_unknown(value))
+                elif len(strangers) < _MOST_UNKNOWN:
+                    strangers.append(Fault(place, self._why_unknown(value)))
+            if len(strangers) == _MOST_UNKNOWN:
+                break
+        if len(strangers) > 1:
+            yield Fault(file.name, f"its first record {strangers[0].problem}")
+        else:
+            yield from [_holds_nothing(file.name)] if is_empty else strangers
+
+    def _why_unknown(self, value: Any) -> str:
+        options = self._options
+        if isinstance(value, dict) and options.maps_messages:
+            named = ("messages", "content", "role", "question", "answer")
+            path = next(options.mapping[name] for name in named if name in options.mapping)
+            return f"has nothing at '{path}'. {unknown.advice(value)}"
+        if isinstance(value, dict) and options.format and (name := detect(value)):
+            return f"looks like {name}, and not {options.format}. Leave out --format"
+        return unknown.describe(value)
+
+    def _tables(self, file: Opened) -> Iterator[Result]:
+        """Beside a sheet of conversations, other sheets are taken to be notes."""
+        refusals, has_rows = [], False
+        for table in read_tables(file, self._options):
+            if isinstance(table, Fault) or not table.format:
+                refusals.append(table if isinstance(table, Fault) else table.unknown())
+                continue
+            read = FORMATS[table.format].read
+            for row in table.records(file.name):
+                has_rows = True
+                yield from [row] if isinstance(row, Fault) else self._sorted(read, row, row)
+        if not has_rows:
+            yield refusals[0] if refusals else _holds_nothing(file.name)
+
+    def _joined(self) -> Iterator[Result]:
+        """A join may make pieces of something larger, as spans make traces and traces threads."""
+        while self._pile:
+            with closing(self._pile) as pile:
+                self._pile = Pile()
+                for group in pile.groups():
+                    if group.bytes_held > MAX_GROUP_BYTES:
+                        advice = "Check that each conversation has an id of its own."
+                        of_what = "the records of one conversation"
+                        yield over_limit(group.first.place, MAX_GROUP_BYTES, of_what, advice)
+                    else:
+                        yield from self._sorted(group.join, group.records, group.first)
+        for group in self._late.groups():
+            yield from _values(group.records)
+
+    def _sorted(
+        self,
+        step: Callable[[Any], Iterable[Outcome]],
+        given: Any,
+        origin: Record,
+        is_plain: bool = False,
+    ) -> Iterator[Result]:
+        """What a step makes that is finished. The rest is put by."""
+        try:
+            for outcome in step(given):
+                if isinstance(outcome, Found):
+                    yield outcome if is_plain else _cleaned(outcome)
+                elif isinstance(outcome, Piece):
+                    self._pile.add(outcome)
+                elif isinstance(outcome, LateFeedback):
+                    self._late.add(Piece(_values, "", origin.holding(outcome), streams=True))
+                else:
+                    yield outcome
+        except RecursionError:
+            yield Fault(origin.place, *jsontext.TOO_DEEP)
+        except ValueError as error:
+            yield Fault(origin.place, str(error))
+        except (AttributeError, LookupError, TypeError, OverflowError) as error:
+            # The formats trust a vendor's field to be of the type that the vendor documents.
+            problem = f"has a field that {origin.format} does not write that way ({error!s:.80})"
+            yield Fault(origin.place, problem, "Export it again, or read it with --map.")
 
 
-def _unwrapped(record: Record) -> list[Record]:
-    if isinstance(record.value, dict) and "messages" not in record.value:
-        for key in _ENVELOPES:
-            inner = record.value.get(key)
-            if isinstance(inner, list) and inner and not _is_message(inner[0]):
-                return [Record(f"{record.place} ({key}[{n}])", it) for n, it in enumerate(inner)]
-    return [record]
+def _is_too_deep(value: Any) -> bool:
+    return isinstance(value, dict | list) and jsontext.is_too_deep(value)
 
 
-def _mapped(value: Any, mapping: Mapping[str, str]) -> dict[str, Any]:
-    if isinstance(value, list):
-        return {"messages": value}
-    if not isinstance(value, dict):
-        raise ValueError(f"is {value!r:.40}, not a conversation. Give an object with 'messages'")
-    if not mapping:
-        return value
-    found = {name: jsontext.dig(value, path) for name, path in mapping.items()}
-    if "messages" in found and found["messages"] is None:
-        raise ValueError(f"has nothing at '{mapping['messages']}'. {_advice_on_messages(value)}")
-    displaced = {
-        f"source_{name}": value[name]
-        for name in found
-        if value.get(name) not in (None, found[name])
-    }
-    return {key: it for key, it in value.items() if key not in mapping.values()} | displaced | found
+def _values(records: Iterator[Record]) -> Iterator[Result]:
+    return (record.value for record in records)
 
 
-def _detect(record: dict[str, Any]) -> Format:
-    for log_format in FORMATS.values():
-        if log_format.recognises(record):
-            return log_format
-    raise ValueError(f"has no 'messages'. {_advice_on_messages(record)}")
+def _cleaned(found: Found) -> Found | Fault:
+    if jsontext.is_too_deep(found.conversation):
+        return Fault(found.place, *jsontext.TOO_DEEP)
+    if not may_hold_attachments(jsontext.as_text(found.conversation)):
+        return found
+    return found._replace(
+        conversation=jsontext.map_strings(found.conversation, without_attachments)
+    )
 
 
-def _advice_on_messages(record: dict[str, Any]) -> str:
-    for key, value in record.items():
-        if isinstance(value, list) and value and isinstance(value[0], dict) and "role" in value[0]:
-            return f"They seem to be under '{key}': use --map messages={key}"
-    keys = ", ".join(list(record)[:12]) or "none"
-    return f"Its keys are: {keys:.200}. Say where they are with --map messages=PATH"
-
-
-def _is_message(value: Any) -> bool:
-    return isinstance(value, dict) and bool(value.keys() & {"role", "from"})
+def _holds_nothing(name: str) -> Fault:
+    return Fault(name, "holds no conversations", "Check the export.")

@@ -1,0 +1,1 @@
+"""From the many spellings of a message to ours."""

@@ -1,0 +1,1 @@
+"""From bytes to JSON values and rows, a little at a time."""

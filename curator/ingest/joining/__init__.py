@@ -1,0 +1,1 @@
+"""Makes conversations of records that each hold only a part of one."""
