@@ -35,8 +35,11 @@ class ConversationRow(SQLModel, table=True):
     """A conversation as it was imported, unmasked, with its place in the inbox."""
 
     __tablename__ = "conversations"
-    # The inbox is read, filtered by signal and counted from this index alone.
-    __table_args__ = (Index("ix_conversations_inbox", "state", "score", "id", "signal_bits"),)
+    __table_args__ = (
+        # The inbox is read, filtered by signal and counted from this index alone.
+        Index("ix_conversations_inbox", "state", "score", "id", "signal_bits"),
+        Index("ix_conversations_ranked_by", "state", "ranked_by"),
+    )
 
     id: str = Field(primary_key=True)
     # Shared by conversations with one source id or, where there is none, the same messages.
@@ -51,6 +54,8 @@ class ConversationRow(SQLModel, table=True):
     state: str
     skip_reason: str | None
     score: float
+    # A digest of the settings and decisions that gave the score, which shows when it is stale.
+    ranked_by: str = ""
     signal_bits: int
     message_count: int
     opening: str

@@ -37,6 +37,7 @@ def upgrade() -> None:
         sa.Column("state", sa.String(), nullable=False),
         sa.Column("skip_reason", sa.String(), nullable=True),
         sa.Column("score", sa.Float(), nullable=False),
+        sa.Column("ranked_by", sa.String(), nullable=False),
         sa.Column("signal_bits", sa.Integer(), nullable=False),
         sa.Column("message_count", sa.Integer(), nullable=False),
         sa.Column("opening", sa.String(), nullable=False),
@@ -50,6 +51,7 @@ def upgrade() -> None:
     op.create_index(
         "ix_conversations_inbox", "conversations", ["state", "score", "id", "signal_bits"]
     )
+    op.create_index("ix_conversations_ranked_by", "conversations", ["state", "ranked_by"])
     op.create_table(
         "datasets",
         sa.Column("name", sa.String(), nullable=False),
