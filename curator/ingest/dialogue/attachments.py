@@ -6,13 +6,17 @@ _BASE64 = r"(?:[A-Za-z0-9+/=_-]|\\/)*+(?:\r?\n[A-Za-z0-9+/=]{60,}+)*+"
 _DATA_URI = re.compile(
     rf"data:(\w{{1,20}})\\?/[\w.+-]{{1,100}}(?:;[\w=.-]{{1,50}}){{0,3}};base64,{_BASE64}"
 )
-# How PNG, JPEG, GIF and WebP files start.
-_BARE_IMAGE = re.compile(r"(?:iVBORw0KGgo|/9j/|R0lGOD|UklGR)[A-Za-z0-9+/=]{4000,}+")
-_LONG_TEXT = 4000
+_IMAGE_OPENINGS = ("iVBORw0KGgo", "/9j/", "R0lGOD", "UklGR")  # PNG, JPEG, GIF and WebP.
+_SHORTEST_BARE_IMAGE = 4000
+_BARE_IMAGE = re.compile(
+    f"(?:{'|'.join(_IMAGE_OPENINGS)})[A-Za-z0-9+/=]{{{_SHORTEST_BARE_IMAGE},}}+"
+)
 
 
 def may_hold_attachments(text: str) -> bool:
-    return ";base64," in text or (len(text) > _LONG_TEXT and bool(_BARE_IMAGE.search(text)))
+    if len(text) > _SHORTEST_BARE_IMAGE and any(opening in text for opening in _IMAGE_OPENINGS):
+        return True
+    return ";base64," in text
 
 
 def without_attachments(text: str) -> str:

@@ -75,6 +75,8 @@ def _respell(item: Any, mapping: Mapping[str, str]) -> list[Raw]:
     content_key = next((key for key in _CONTENT_KEYS if key in item), None)
     message = {key: it for key, it in item.items() if key not in (role_key, content_key)}
     message["role"] = role
+    if message.get("type") == "message":
+        del message["type"]
     if content_key is None:
         return [message]
     if not parts.are_parts(content := item[content_key]):

@@ -23,7 +23,7 @@ from evaluator.faults import Fault
 _CHUNK = 2**20
 _LARGEST_WHOLE_ENVELOPE = 4 * _CHUNK
 _LOOKAHEAD = 4096
-_BETWEEN_RECORDS = re.compile(r"[\s,\]\ufeff\x1a\x1e]*")
+_BETWEEN_RECORDS = re.compile(r"[\s,\ufeff\x1a\x1e]*")
 _A_MESSAGE = r'\{\s*"(?:role|content|from)"(?![^{}]*"(?i:conversation|session|thread|chat)_?[iI]d")'
 _ARRAY_OF_MESSAGES = re.compile(rf"\[\s*{_A_MESSAGE}")
 _LIST_OF_RECORDS = re.compile(rf'"(\w+)"\s*:\s*\[\s*(?!{_A_MESSAGE})\{{')
@@ -47,16 +47,28 @@ class _Window:
         self._file, self._name, self._encoding, self._envelopes = file, name, encoding, envelopes
         self._decode = json.JSONDecoder().raw_decode
         self._text, self._at, self._line = "", 0, 1
+        self._open_arrays = 0
         self._has_undecoded = self._in_envelope = self._has_ended = False
         self._read_more()
         if self._has_undecoded:
             refuse_another_encoding(self._text.split("\n"), bad_lines_allowed=1)
 
     def records(self) -> Iterator[Parsed | Fault]:
+        yield from self._records()
+        if self._open_arrays:
+            advice = "The file may have been cut off: copy it again."
+            yield Fault(f"{self._name}:{self._line}", "ends inside a list", advice)
+
+    def _records(self) -> Iterator[Parsed | Fault]:
         while self._find_record():
             first = self._text[self._at]
             if first == "[" and not _ARRAY_OF_MESSAGES.match(self._text, self._at):
-                self._at += 1
+                self._open_arrays, self._at = self._open_arrays + 1, self._at + 1
+                if self._open_arrays > jsontext.MAX_DEPTH:
+                    self._open_arrays = 0
+                    yield self._skip_broken(Fault(f"{self._name}:{self._line}", *jsontext.TOO_DEEP))
+            elif first == "]":
+                self._open_arrays, self._at = max(0, self._open_arrays - 1), self._at + 1
             elif self._in_envelope and first == "}":
                 self._in_envelope, self._at = False, self._at + 1
             elif self._in_envelope and (key := _KEY.match(self._text, self._at)):
@@ -128,6 +140,7 @@ class _Window:
             self._move_to(max(self._at, len(self._text) - len(opening)))
             if not self._read_more():
                 self._move_to(len(self._text))
+                self._open_arrays = 0
                 if self._line > first_line + 1 or (lead and not is_indented):
                     advice = f"Nothing after it could be read. {fault.next_step}"
                     return Fault(fault.place, fault.problem, advice)
