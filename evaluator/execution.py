@@ -108,6 +108,8 @@ async def _perform(
         services = await stack.enter_async_context(
             open_services(plan.config, journal, cache if plan.calls_judges else None)
         )
+        for settings in plan.models:
+            services.models.prepare(settings)
         limit = services.limit
         runner = Runner(plan.adapter, plan.scoring.scorers, services, watchers.observe)
         # A batch is sent once every trial is waiting for it, so they must all be open together.

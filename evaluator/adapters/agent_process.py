@@ -4,7 +4,6 @@ import asyncio
 import itertools
 import os
 import signal
-import time
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
@@ -74,12 +73,12 @@ class AgentProcess:
     async def call(self, request: dict[str, Any], timeout_s: float) -> Returned:
         self._held += 1
         try:
-            started = time.perf_counter()
             answer = self._send(request=request)
             await asyncio.wait([answer], timeout=timeout_s)
             if not answer.done():
                 await self._give_up(answer, timeout_s)
-            return Returned(_reply_in(answer.result()), 1000 * (time.perf_counter() - started))
+            # Timed in the child, since this process may be busy when the answer comes.
+            return Returned(_reply_in(answer.result()), 1000 * answer.result()["seconds"])
         finally:
             self._held -= 1
             if not self.takes_calls and not self._held:

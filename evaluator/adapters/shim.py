@@ -14,6 +14,7 @@ import json
 import os
 import sys
 import threading
+import time
 import traceback
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -110,7 +111,7 @@ class Server:
 
     async def answer(self, function: Callable[[Any], Any], message: dict[str, Any]) -> None:
         try:
-            reply = None
+            reply, started = None, time.perf_counter()
             if "request" in message:  # A message without one asks whether we still answer.
                 if inspect.iscoroutinefunction(function):
                     reply = function(message["request"])
@@ -118,7 +119,9 @@ class Server:
                     reply = await asyncio.to_thread(call_plain, function, message["request"])
             if inspect.isawaitable(reply):
                 reply = await reply
-            self.send(id=message["id"], reply=as_reply(reply))
+            self.send(
+                id=message["id"], reply=as_reply(reply), seconds=time.perf_counter() - started
+            )
         except BaseException as error:
             self.send(id=message["id"], error=describe(error))
 

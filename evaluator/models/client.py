@@ -13,7 +13,7 @@ from evaluator.journal import Journal
 from evaluator.limits import Budget, CallLimit, RunStopped
 from evaluator.models.endpoint import Endpoint, Settings
 from evaluator.models.failures import CallFailed
-from evaluator.models.prices import usage_of
+from evaluator.models.prices import has_price, usage_of
 from evaluator.models.prompt import Completion, Prompt
 from evaluator.models.throttle import Throttle
 from evaluator.results import Payer, Trial
@@ -63,6 +63,11 @@ class Models:
                 await connection.batches.close()
         for api in self._apis.values():
             await api.close()
+
+    def prepare(self, settings: Settings) -> None:
+        """Load the SDK and the price list now. Later, that second would count as agent latency."""
+        self.connection(settings)
+        has_price(settings.model)
 
     def connection(self, settings: Settings) -> Connection:
         key = (settings.provider, settings.base_url, settings.api_key_env, settings.model)

@@ -17,12 +17,18 @@ function draw() {
       (!tag || row.tags.includes(tag)) &&
       (!variant || row.variant === variant) &&
       row.text.includes(search.toLowerCase());
-    row.element.hidden = !fits || ++matches > shown;
+    row.element.classList.toggle("late", !fits || ++matches > shown);
   }
   form.querySelector("output").value = `${matches} of ${rows.length} cases`;
   more.hidden = matches <= shown;
 }
 
+function unpack({ target }) {
+  const packed = target.querySelector(":scope > noscript");
+  if (packed) packed.outerHTML = packed.textContent;
+}
+
+document.addEventListener("toggle", unpack, true);
 form.oninput = () => ((shown = PAGE), draw());
 form.onsubmit = () => false;
 more.onclick = () => ((shown += 5 * PAGE), draw());

@@ -10,15 +10,28 @@ export class CaseDesk extends Frame {
     this.dataset = data.dataset;
     this.subject = `${data.dataset}/${data.case}`;
     this.needsLoading = true;
-    const back = h("a", { href: `/datasets?${new URLSearchParams({ dataset: data.dataset })}` }, t("Back to the dataset"));
-    fill(this.footer, back, h("button.primary", { onclick: once(() => this.save()), title: "Ctrl+Enter" }, t("Save")));
+    const back = h(
+      "a",
+      { href: `/datasets?${new URLSearchParams({ dataset: data.dataset })}` },
+      t("Back to the dataset"),
+    );
+    fill(
+      this.footer,
+      back,
+      h("button.primary", { onclick: once(() => this.save()), title: "Ctrl+Enter" }, t("Save")),
+    );
     this.show(null);
     this.sync();
   }
 
   save() {
     if (this.needsLoading || !this.canSave()) return;
-    this.decide({ kind: "revise", dataset: this.dataset, case: this.data.case, revision: this.sheet.form.revision });
+    this.decide({
+      kind: "revise",
+      dataset: this.dataset,
+      case: this.data.case,
+      revision: this.sheet.form.revision,
+    });
     this.tell(t("Saved to {dataset}.", { dataset: this.dataset }));
     // Typing on would build on a revision that is about to be replaced.
     this.right.inert = true;
@@ -43,7 +56,11 @@ export class CaseDesk extends Frame {
     if (decision.subject !== this.subject) return this.complain(faults);
     const theirs = () => (this.memory.keepDraft(this.subject, null), this.reload());
     const mine = () => ((this.sheet.form.revision = this.sheet.item.revision), this.save());
-    this.complain(faults, h("button", { onclick: theirs }, t("Discard mine")), h("button", { onclick: mine }, t("Save mine over it")));
+    this.complain(
+      faults,
+      h("button", { onclick: theirs }, t("Discard mine")),
+      h("button", { onclick: mine }, t("Save mine over it")),
+    );
   }
 
   async exchange() {

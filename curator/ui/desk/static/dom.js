@@ -32,7 +32,11 @@ export const afterPaint = (action) => requestAnimationFrame(() => setTimeout(act
 export const key = (name) => h("kbd", { "aria-hidden": true }, name);
 
 export const notice = (tone, ...lines) =>
-  h(`div.notice.${tone}`, {}, lines.flat().map((line) => h("p", {}, line)));
+  h(
+    `div.notice.${tone}`,
+    {},
+    lines.flat().map((line) => h("p", {}, line)),
+  );
 
 // A fold whose content is drawn each time it opens.
 export function fold(summary, draw) {

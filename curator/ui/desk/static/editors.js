@@ -2,7 +2,8 @@
 
 import { fill, h, t } from "./dom.js";
 
-const shown = (value) => (typeof value === "string" ? value : value == null ? "" : JSON.stringify(value));
+const shown = (value) =>
+  typeof value === "string" ? value : value == null ? "" : JSON.stringify(value);
 
 // What was text stays text, so that an order number does not turn into a number.
 function typed(text, original) {
@@ -29,7 +30,16 @@ const remover = (onclick) => h("button.plain.remove", { onclick, ariaLabel: t("R
 function listEditor(items, drawItem, changed) {
   const element = h("div.list");
   const remove = (item) => (items.splice(items.indexOf(item), 1), draw(), changed());
-  const draw = () => fill(element, items.map((item) => drawItem(item, remover(() => remove(item)))));
+  const draw = () =>
+    fill(
+      element,
+      items.map((item) =>
+        drawItem(
+          item,
+          remover(() => remove(item)),
+        ),
+      ),
+    );
   element.add = (item) => {
     items.push(item);
     draw();
@@ -40,27 +50,45 @@ function listEditor(items, drawItem, changed) {
 }
 
 export function pairsEditor(object, addLabel, onChange) {
-  const pairs = Object.entries(object ?? {}).map(([name, value]) => ({ name, value, original: value }));
+  const pairs = Object.entries(object ?? {}).map(([name, value]) => ({
+    name,
+    value,
+    original: value,
+  }));
   const changed = () =>
-    onChange(Object.fromEntries(pairs.filter((p) => p.name.trim()).map((p) => [p.name.trim(), p.value])));
+    onChange(
+      Object.fromEntries(pairs.filter((p) => p.name.trim()).map((p) => [p.name.trim(), p.value])),
+    );
   const drawPair = (pair, remove) =>
     h(
       "div.fields",
       {},
       input(t("Name"), pair.name, (text) => ((pair.name = text), changed())),
-      input(t("Value"), pair.value, (text) => ((pair.value = typed(text, pair.original)), changed())),
+      input(
+        t("Value"),
+        pair.value,
+        (text) => ((pair.value = typed(text, pair.original)), changed()),
+      ),
       remove,
     );
   const list = listEditor(pairs, drawPair, changed);
-  return h("div.pairs", {}, list, h("button.plain.add", { onclick: () => list.add({ name: "", value: null }) }, addLabel));
+  return h(
+    "div.pairs",
+    {},
+    list,
+    h("button.plain.add", { onclick: () => list.add({ name: "", value: null }) }, addLabel),
+  );
 }
 
 const LONGEST_VALUE = 60;
 
 // Free text, such as a hand-over's summary, is left out: no agent would word it the same way twice.
 export function argumentsOf(call) {
-  const all = typeof call.arguments === "object" ? Object.entries(structuredClone(call.arguments ?? {})) : [];
-  return Object.fromEntries(all.filter(([, value]) => typeof value !== "string" || value.length <= LONGEST_VALUE));
+  const all =
+    typeof call.arguments === "object" ? Object.entries(structuredClone(call.arguments ?? {})) : [];
+  return Object.fromEntries(
+    all.filter(([, value]) => typeof value !== "string" || value.length <= LONGEST_VALUE),
+  );
 }
 
 const callFields = (call, changed) => [
@@ -84,7 +112,9 @@ const checkTypes = () => ({
 function checkFields(check, changed) {
   const box = (name, label, read = (text) => text, more = {}) =>
     input(label, check[name], (text) => ((check[name] = read(text)), changed()), more);
-  const field = box("field", t("In field (optional)"), (text) => text.trim() || undefined, { className: "narrow" });
+  const field = box("field", t("In field (optional)"), (text) => text.trim() || undefined, {
+    className: "narrow",
+  });
   const numeric = { type: "number", step: "any" };
   switch (check.type) {
     case "tool_called":
@@ -95,7 +125,10 @@ function checkFields(check, changed) {
     case "regex_match":
       return [box("pattern", t("Pattern")), field];
     case "json_match":
-      return [field, pairsEditor(check.value, t("+ entry"), (values) => ((check.value = values), changed()))];
+      return [
+        field,
+        pairsEditor(check.value, t("+ entry"), (values) => ((check.value = values), changed())),
+      ];
     case "number":
       return [
         box("value", t("Number"), (text) => (text === "" ? null : Number(text)), numeric),
@@ -113,14 +146,28 @@ export function checksEditor(checks, changed) {
     const fields = h("div.fields", {}, checkFields(check, changed));
     const onchange = ({ target }) => {
       const blank = structuredClone(types[target.value][1]);
-      const kept = Object.entries(check).filter(([name, it]) => typeof it === typeof blank[name] && name in blank && it !== null);
+      const kept = Object.entries(check).filter(
+        ([name, it]) => typeof it === typeof blank[name] && name in blank && it !== null,
+      );
       for (const name of Object.keys(check)) delete check[name];
       Object.assign(check, blank, Object.fromEntries(kept), { type: target.value });
       fill(fields, checkFields(check, changed));
       changed();
     };
-    const options = Object.entries(types).map(([value, [label]]) => h("option", { value, selected: value === check.type }, label));
-    return h("div.check", {}, h("div.fields", {}, h("select", { onchange, ariaLabel: t("Kind of check") }, options), remove), fields);
+    const options = Object.entries(types).map(([value, [label]]) =>
+      h("option", { value, selected: value === check.type }, label),
+    );
+    return h(
+      "div.check",
+      {},
+      h(
+        "div.fields",
+        {},
+        h("select", { onchange, ariaLabel: t("Kind of check") }, options),
+        remove,
+      ),
+      fields,
+    );
   };
   return listEditor(checks, drawCheck, changed);
 }
@@ -132,7 +179,8 @@ export function replyEditor(label, reply, observedCalls, changed) {
   };
   const calls = listEditor((reply.tool_calls ??= []), drawCall, changed);
   const oninput = ({ target }) => ((reply.text = target.value), changed());
-  const addCall = (text, call) => h("button.plain.add", { onclick: () => calls.add(structuredClone(call)) }, text);
+  const addCall = (text, call) =>
+    h("button.plain.add", { onclick: () => calls.add(structuredClone(call)) }, text);
   return h(
     "div",
     {},

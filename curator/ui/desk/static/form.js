@@ -3,7 +3,8 @@
 import { fill, fold, h, key, notice, t } from "./dom.js";
 import { argumentsOf, checksEditor, pairsEditor } from "./editors.js";
 
-const roleName = (role) => ({ user: t("User"), tool: t("Tool result"), human_agent: t("Human Agent") })[role] ?? t("Agent");
+const roleName = (role) =>
+  ({ user: t("User"), tool: t("Tool result"), human_agent: t("Human Agent") })[role] ?? t("Agent");
 
 export class CaseEditor {
   constructor(item, form, tags, changed) {
@@ -32,8 +33,18 @@ export class CaseEditor {
     this.input = fold([t("Input and context"), key("I")], () => this.inputEditor());
     this.drawReply();
     this.drawChips();
-    this.upper = [this.opinion, h("label", {}, t("Assertions, one to a line"), key("A"), this.assertions), this.reading];
-    this.lower = [this.checks, this.checkButtons, this.chips, h("label", {}, t("Goal"), key("L"), this.goal), this.remarks];
+    this.upper = [
+      this.opinion,
+      h("label", {}, t("Assertions, one to a line"), key("A"), this.assertions),
+      this.reading,
+    ];
+    this.lower = [
+      this.checks,
+      this.checkButtons,
+      this.chips,
+      h("label", {}, t("Goal"), key("L"), this.goal),
+      this.remarks,
+    ];
   }
 
   get reply() {
@@ -79,7 +90,11 @@ export class CaseEditor {
   }
 
   addCheck(call) {
-    this.checks.add(call ? { type: "tool_called", name: call.name, arguments: argumentsOf(call) } : { type: "contains", value: "" });
+    this.checks.add(
+      call
+        ? { type: "tool_called", name: call.name, arguments: argumentsOf(call) }
+        : { type: "contains", value: "" },
+    );
   }
 
   has(tag) {
@@ -90,7 +105,9 @@ export class CaseEditor {
     if (!tag) return;
     const others = this.form[`${tag.kind}s`].filter((name) => name !== tag.name);
     this.set(`${tag.kind}s`, this.has(tag) ? others : [...others, tag.name]);
-    this.chips.querySelectorAll("button").forEach((chip, index) => (chip.ariaPressed = this.has(this.tags[index])));
+    this.chips
+      .querySelectorAll("button")
+      .forEach((chip, index) => (chip.ariaPressed = this.has(this.tags[index])));
   }
 
   showInspection({ assertions = [], remarks = [], faults = [] }) {
@@ -105,20 +122,28 @@ export class CaseEditor {
         assertion.remarks.map((remark) => h("p.remark", {}, remark)),
       );
     if (!faults.length) fill(this.reading, assertions.map(read));
-    fill(this.remarks, faults.length > 0 && notice("problem", faults), remarks.map((remark) => h("p.remark", {}, remark)));
+    fill(
+      this.remarks,
+      faults.length > 0 && notice("problem", faults),
+      remarks.map((remark) => h("p.remark", {}, remark)),
+    );
   }
 
   // A draft may name a tag that was renamed or merged since, and that no chip could then remove.
   forgetUnknownTags() {
     for (const kind of ["trait", "distractor"]) {
-      const known = [...this.tags.filter((tag) => tag.kind === kind).map((tag) => tag.name), ...this.item.form[`${kind}s`]];
+      const known = [
+        ...this.tags.filter((tag) => tag.kind === kind).map((tag) => tag.name),
+        ...this.item.form[`${kind}s`],
+      ];
       this.form[`${kind}s`] = this.form[`${kind}s`].filter((name) => known.includes(name));
     }
   }
 
   drawReply() {
     this.drawOpinion();
-    const button = (call, ...label) => h("button.plain.add", { onclick: () => this.addCheck(call) }, label);
+    const button = (call, ...label) =>
+      h("button.plain.add", { onclick: () => this.addCheck(call) }, label);
     fill(
       this.checkButtons,
       button(null, t("+ code check"), key("X")),
@@ -127,16 +152,39 @@ export class CaseEditor {
   }
 
   drawOpinion() {
-    if (!this.reply) return fill(this.opinion, notice("info", t("The agent answers nobody here, so there is no reply to test. Skip it.")));
+    if (!this.reply)
+      return fill(
+        this.opinion,
+        notice("info", t("The agent answers nobody here, so there is no reply to test. Skip it.")),
+      );
     if (this.reply.isAbsent) return fill(this.opinion);
     const hadFocus = [...this.opinion.querySelectorAll("button")].indexOf(document.activeElement);
     const button = (opinion, label, shortcut) =>
-      h(`button.chip.${opinion}`, { ariaPressed: this.form.observed_is === opinion, onclick: () => this.setOpinion(opinion) }, label, key(shortcut));
-    const hint = { down: t("The thumbs-down suggests bad."), up: t("The thumbs-up suggests good, but users thank wrong answers too.") };
+      h(
+        `button.chip.${opinion}`,
+        { ariaPressed: this.form.observed_is === opinion, onclick: () => this.setOpinion(opinion) },
+        label,
+        key(shortcut),
+      );
+    const hint = {
+      down: t("The thumbs-down suggests bad."),
+      up: t("The thumbs-up suggests good, but users thank wrong answers too."),
+    };
     fill(
       this.opinion,
-      this.item.replies.length > 1 && h("p.quiet", {}, t("Test the first reply that went wrong. It is often earlier than the complaint.")),
-      h("div", { role: "group", ariaLabel: t("This reply was") }, h("b", {}, t("This reply was")), button("bad", t("Bad"), "B"), button("good", t("Good"), "G")),
+      this.item.replies.length > 1 &&
+        h(
+          "p.quiet",
+          {},
+          t("Test the first reply that went wrong. It is often earlier than the complaint."),
+        ),
+      h(
+        "div",
+        { role: "group", ariaLabel: t("This reply was") },
+        h("b", {}, t("This reply was")),
+        button("bad", t("Bad"), "B"),
+        button("good", t("Good"), "G"),
+      ),
       this.reply.rating && h("p.quiet", {}, hint[this.reply.rating]),
     );
     this.opinion.querySelectorAll("button")[hadFocus]?.focus();
@@ -145,11 +193,20 @@ export class CaseEditor {
   drawChips() {
     const chip = (tag) => {
       const number = this.tags.indexOf(tag) + 1;
-      const properties = { ariaPressed: this.has(tag), title: t(tag.description), onclick: () => this.toggle(tag) };
+      const properties = {
+        ariaPressed: this.has(tag),
+        title: t(tag.description),
+        onclick: () => this.toggle(tag),
+      };
       return h("button.chip", properties, tag.name, number < 10 && key(`${number}`));
     };
     const group = (kind, label) =>
-      h("div", { role: "group", ariaLabel: label }, h("b", {}, label), this.tags.filter((tag) => tag.kind === kind).map(chip));
+      h(
+        "div",
+        { role: "group", ariaLabel: label },
+        h("b", {}, label),
+        this.tags.filter((tag) => tag.kind === kind).map(chip),
+      );
     fill(this.chips, group("trait", t("Traits")), group("distractor", t("Distractors")));
   }
 
@@ -158,14 +215,22 @@ export class CaseEditor {
     const box = (message, position) =>
       message.index <= this.reply?.question &&
       message.content &&
-      h("label", {}, roleName(message.role), h("textarea", {
-        value: form.input_edits[position] ?? message.content,
-        oninput: ({ target }) => this.set("input_edits", { ...form.input_edits, [position]: target.value }),
-      }));
+      h(
+        "label",
+        {},
+        roleName(message.role),
+        h("textarea", {
+          value: form.input_edits[position] ?? message.content,
+          oninput: ({ target }) =>
+            this.set("input_edits", { ...form.input_edits, [position]: target.value }),
+        }),
+      );
     return [
       item.input.map(box),
       h("b", {}, t("Context")),
-      pairsEditor(form.context ?? item.context, t("+ entry"), (values) => this.set("context", values)),
+      pairsEditor(form.context ?? item.context, t("+ entry"), (values) =>
+        this.set("context", values),
+      ),
     ];
   }
 }

@@ -28,11 +28,18 @@ export class Frame {
     const undo = h("button.plain", { onclick: once(() => this.undo()) }, t("Undo"), key("U"));
     const help = h("button.plain", { onclick: () => this.showHelp() }, t("Keys"), key("?"));
     const side = h("aside", {}, this.right, this.problems, this.footer);
-    this.element = h("div.cw.desk", {}, this.left, side, h("div.strip", {}, this.status, this.message, undo, help));
+    this.element = h(
+      "div.cw.desk",
+      {},
+      this.left,
+      side,
+      h("div.strip", {}, this.status, this.message, undo, help),
+    );
     this.listen("keydown", (event) => handleKey(this, event));
     // Enter held on a button would press it again for each conversation.
     this.listen("keydown", (event) => {
-      if (event.repeat && event.key === "Enter" && event.target.matches("button")) event.preventDefault();
+      if (event.repeat && event.key === "Enter" && event.target.matches("button"))
+        event.preventDefault();
     });
   }
 
@@ -68,7 +75,12 @@ export class Frame {
   }
 
   openDialog(label, ...content) {
-    const dialog = h("dialog", { ariaLabel: label, onclose: () => dialog.remove() }, h("h2", {}, label), content);
+    const dialog = h(
+      "dialog",
+      { ariaLabel: label, onclose: () => dialog.remove() },
+      h("h2", {}, label),
+      content,
+    );
     dialog.closedBy = "any";
     this.element.append(dialog);
     dialog.showModal();
@@ -111,7 +123,10 @@ export class Frame {
   }
 
   forget(decision) {
-    this.memory.tab.set("decided", this.decided().filter(({ id }) => id !== decision.id));
+    this.memory.tab.set(
+      "decided",
+      this.decided().filter(({ id }) => id !== decision.id),
+    );
   }
 
   // One exchange at a time. What changes meanwhile goes in the next, which follows at once.
@@ -138,11 +153,16 @@ export class Frame {
 
   async send(route, more) {
     const decisions = this.memory.outbox();
-    const answer = await ask(route, { decisions, ...more }, { signal: AbortSignal.timeout(TIMEOUT_MS) });
+    const answer = await ask(
+      route,
+      { decisions, ...more },
+      { signal: AbortSignal.timeout(TIMEOUT_MS) },
+    );
     for (const decision of decisions) {
       const faults = answer.refusals[decision.id];
       if (faults.length) {
-        if (decision.subject && !this.memory.draft(decision.subject)) this.memory.keepDraft(decision.subject, decision.form);
+        if (decision.subject && !this.memory.draft(decision.subject))
+          this.memory.keepDraft(decision.subject, decision.form);
         this.forget(decision);
         this.refused(decision, faults);
       }
@@ -154,7 +174,9 @@ export class Frame {
   drawStatus() {
     const waiting = this.memory.outbox().length;
     const saving = waiting ? t("Saving…") : t("All saved");
-    const state = this.trouble ? `${this.trouble} ${t("Kept in this browser, to be sent: {n}", { n: waiting })}` : saving;
+    const state = this.trouble
+      ? `${this.trouble} ${t("Kept in this browser, to be sent: {n}", { n: waiting })}`
+      : saving;
     this.status.classList.toggle("warning", Boolean(this.trouble));
     fill(this.status, [this.progress?.(), state].filter(Boolean).join(" · "));
   }

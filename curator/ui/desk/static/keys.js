@@ -10,16 +10,36 @@ const focusIn = (details) => {
 export const shortcuts = () => [
   ["J", t("Next turn"), ({ sheet }) => sheet.transcript.step(1)],
   ["K", t("Previous turn"), ({ sheet }) => sheet.transcript.step(-1)],
-  ["T", t("Test the reply at the cursor"), ({ sheet }) => sheet.choose(sheet.transcript.replyAtCursor())],
-  ["O", t("Open or fold its tool calls and sources"), ({ sheet }) => sheet.transcript.toggleFolds()],
+  [
+    "T",
+    t("Test the reply at the cursor"),
+    ({ sheet }) => sheet.choose(sheet.transcript.replyAtCursor()),
+  ],
+  [
+    "O",
+    t("Open or fold its tool calls and sources"),
+    ({ sheet }) => sheet.transcript.toggleFolds(),
+  ],
   ["B", t("The reply was bad"), ({ sheet }) => sheet.editor.setOpinion("bad")],
   ["G", t("The reply was good"), ({ sheet }) => sheet.editor.setOpinion("good")],
-  ["A", t("Add an assertion, from the selected text if there is any"), ({ sheet }) => sheet.editor.writeAssertion(sheet.transcript.selectedText())],
+  [
+    "A",
+    t("Add an assertion, from the selected text if there is any"),
+    ({ sheet }) => sheet.editor.writeAssertion(sheet.transcript.selectedText()),
+  ],
   ["X", t("Add a code check"), ({ sheet }) => sheet.editor.addCheck(sheet.editor.reply?.calls[0])],
-  ["1-9", t("Toggle a tag"), ({ sheet }, pressed) => sheet.editor.toggle(sheet.editor.tags[pressed - 1])],
+  [
+    "1-9",
+    t("Toggle a tag"),
+    ({ sheet }, pressed) => sheet.editor.toggle(sheet.editor.tags[pressed - 1]),
+  ],
   ["L", t("Write the goal"), ({ sheet }) => sheet.editor.goal.focus()],
   ["I", t("Edit the input and context"), ({ sheet }) => focusIn(sheet.editor.input)],
-  ["M", t("Mask the selection"), ({ sheet }) => sheet.privacy.mask(sheet.transcript.selectedText())],
+  [
+    "M",
+    t("Mask the selection"),
+    ({ sheet }) => sheet.privacy.mask(sheet.transcript.selectedText()),
+  ],
   ["V", t("See it as published"), ({ sheet }) => sheet.privacy.preview()],
   ["Y", t("Accept the suggestions"), ({ sheet }) => sheet.suggestions.accept()],
   ["W", t("Write the reply to prove it with"), ({ sheet }) => focusIn(sheet.proving.replies)],
@@ -27,7 +47,11 @@ export const shortcuts = () => [
   ["E", t("Try the case on an agent"), ({ sheet }) => sheet.proving.try()],
   ["D", t("Choose the dataset"), (desk) => desk.datasetBox?.select()],
   ["Ctrl+Enter", t("Save, and go to the next"), (desk) => desk.save()],
-  ["Ctrl+Shift+Enter", t("Save, and make another case from this conversation"), (desk) => desk.save({ stay: true })],
+  [
+    "Ctrl+Shift+Enter",
+    t("Save, and make another case from this conversation"),
+    (desk) => desk.save({ stay: true }),
+  ],
   ["S", t("Skip, with a reason"), (desk) => desk.askWhy?.()],
   ["U", t("Undo"), (desk) => desk.undo()],
   ["Esc", t("Leave a text box"), () => document.activeElement.blur()],
@@ -40,9 +64,15 @@ const STREAMLITS_OWN = ["C", "R"];
 
 function nameOf(event) {
   const withCommand = event.ctrlKey || event.metaKey;
-  if (event.key === "Enter" && withCommand) return event.shiftKey ? "Ctrl+Shift+Enter" : "Ctrl+Enter";
+  if (event.key === "Enter" && withCommand)
+    return event.shiftKey ? "Ctrl+Shift+Enter" : "Ctrl+Enter";
   if (event.key === "Escape") return "Esc";
-  if (withCommand || event.altKey || event.target.closest?.("input, textarea, select, [contenteditable]")) return null;
+  if (
+    withCommand ||
+    event.altKey ||
+    event.target.closest?.("input, textarea, select, [contenteditable]")
+  )
+    return null;
   return /^[1-9]$/.test(event.key) ? "1-9" : event.key?.replace("？", "?").toUpperCase();
 }
 
@@ -60,4 +90,8 @@ export function handleKey(desk, event) {
 }
 
 export const helpTable = () =>
-  h("dl.keys", {}, shortcuts().map(([keys, meaning]) => [h("dt", {}, h("kbd", {}, keys)), h("dd", {}, meaning)]));
+  h(
+    "dl.keys",
+    {},
+    shortcuts().map(([keys, meaning]) => [h("dt", {}, h("kbd", {}, keys)), h("dd", {}, meaning)]),
+  );

@@ -8,8 +8,18 @@ export class Privacy {
     Object.assign(this, { editor, desk, draft });
     this.rows = new Map();
     this.list = h("div");
-    const maskButton = h("button.plain.add", { onclick: () => this.mask(desk.sheet.transcript.selectedText()) }, t("Mask the selection"), key("M"));
-    const previewButton = h("button.plain.add", { onclick: () => this.preview() }, t("See it as published"), key("V"));
+    const maskButton = h(
+      "button.plain.add",
+      { onclick: () => this.mask(desk.sheet.transcript.selectedText()) },
+      t("Mask the selection"),
+      key("M"),
+    );
+    const previewButton = h(
+      "button.plain.add",
+      { onclick: () => this.preview() },
+      t("See it as published"),
+      key("V"),
+    );
     this.element = h("div", {}, this.list, maskButton, previewButton);
     this.show([]);
   }
@@ -44,8 +54,11 @@ export class Privacy {
       ariaLabel: t("In place of {text}", { text: original }),
       oninput: () => this.replace(original, box.value),
     });
-    const why = tool ? t("{text} is masked, and is an argument of {tool}.", { text: original, tool }) : t("{text} is masked.", { text: original });
-    const remove = !tool && h("button.plain.remove", { onclick: unmask, ariaLabel: t("Remove") }, "×");
+    const why = tool
+      ? t("{text} is masked, and is an argument of {tool}.", { text: original, tool })
+      : t("{text} is masked.", { text: original });
+    const remove =
+      !tool && h("button.plain.remove", { onclick: unmask, ariaLabel: t("Remove") }, "×");
     this.rows.set(original, h("div.fields.masked", {}, h("span", {}, why), box, remove));
     this.list.append(this.rows.get(original));
   }

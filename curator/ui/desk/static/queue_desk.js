@@ -14,7 +14,10 @@ export class QueueDesk extends Frame {
     super(data);
     const { browser, tab } = this.memory;
     const drafted = browser.get("last drafted");
-    this.opened = data.conversation ?? tab.get(this.place) ?? (!this.isFiltered && this.memory.draft(drafted) ? drafted : null);
+    this.opened =
+      data.conversation ??
+      tab.get(this.place) ??
+      (!this.isFiltered && this.memory.draft(drafted) ? drafted : null);
     this.items = new Map();
     this.next = [];
     this.datasetBox = h("input", {
@@ -25,10 +28,25 @@ export class QueueDesk extends Frame {
     fill(
       this.footer,
       h("label", {}, t("Dataset"), key("D"), this.datasetBox),
-      h("datalist", { id: "desk-datasets" }, data.datasets.map((value) => h("option", { value }))),
+      h(
+        "datalist",
+        { id: "desk-datasets" },
+        data.datasets.map((value) => h("option", { value })),
+      ),
       h("button", { onclick: once(() => this.askWhy()) }, t("Skip"), key("S")),
-      h("button", { onclick: once(() => this.save({ stay: true })), title: t("Save, and make another case from this conversation") }, t("Save and stay")),
-      h("button.primary", { onclick: once(() => this.save()), title: "Ctrl+Enter" }, t("Save and next")),
+      h(
+        "button",
+        {
+          onclick: once(() => this.save({ stay: true })),
+          title: t("Save, and make another case from this conversation"),
+        },
+        t("Save and stay"),
+      ),
+      h(
+        "button.primary",
+        { onclick: once(() => this.save()), title: "Ctrl+Enter" },
+        t("Save and next"),
+      ),
     );
     this.show(null);
     this.listen("pagehide", () => this.leave());
@@ -101,13 +119,21 @@ export class QueueDesk extends Frame {
       "Not the agent's fault": t("Not the agent's fault"),
       "The right answer is unclear": t("The right answer is unclear"),
     };
-    const buttons = Object.entries(reasons).map(([reason, label], index) => h("button", { onclick: once(() => skip(reason)) }, label, key(`${index + 1}`)));
+    const buttons = Object.entries(reasons).map(([reason, label], index) =>
+      h("button", { onclick: once(() => skip(reason)) }, label, key(`${index + 1}`)),
+    );
     const other = h("input", { maxLength: 1000 });
-    const dialog = this.openDialog(t("Why skip it?"), h("div.reasons", {}, buttons, h("label", {}, t("Another reason, then Enter"), other)));
+    const dialog = this.openDialog(
+      t("Why skip it?"),
+      h("div.reasons", {}, buttons, h("label", {}, t("Another reason, then Enter"), other)),
+    );
     dialog.onkeydown = (event) => {
       if (event.repeat || isComposing(event)) return;
-      const reason = event.target === other ? event.key === "Enter" && other.value : Object.keys(reasons)[event.key - 1];
-      if (reason) event.preventDefault(), skip(reason);
+      const reason =
+        event.target === other
+          ? event.key === "Enter" && other.value
+          : Object.keys(reasons)[event.key - 1];
+      if (reason) (event.preventDefault(), skip(reason));
     };
   }
 
@@ -124,7 +150,8 @@ export class QueueDesk extends Frame {
   }
 
   reopen(decision) {
-    if (decision.kind === "save" || !this.memory.draft(decision.subject)) this.memory.keepDraft(decision.subject, decision.form);
+    if (decision.kind === "save" || !this.memory.draft(decision.subject))
+      this.memory.keepDraft(decision.subject, decision.form);
     this.goBackTo(decision.conversation);
   }
 
@@ -137,7 +164,11 @@ export class QueueDesk extends Frame {
   }
 
   refused(decision, faults) {
-    const back = h("button", { onclick: () => this.goBackTo(decision.conversation) }, t("Open it again"));
+    const back = h(
+      "button",
+      { onclick: () => this.goBackTo(decision.conversation) },
+      t("Open it again"),
+    );
     if (!decision.conversation) this.complain(faults);
     else this.complain([t("A decision was not saved. Your text is kept."), ...faults], back);
   }
@@ -145,7 +176,12 @@ export class QueueDesk extends Frame {
   async exchange() {
     const { opened } = this;
     const have = [...this.items.keys()];
-    const { hand, items } = await this.send("sync", { desk: this.memory.desk, wanted: this.data.wanted, opened, have });
+    const { hand, items } = await this.send("sync", {
+      desk: this.memory.desk,
+      wanted: this.data.wanted,
+      opened,
+      have,
+    });
     if (this.listening.signal.aborted) return this.leave();
     for (const item of items) this.items.set(item.id, item);
     this.hand = hand;
@@ -153,7 +189,13 @@ export class QueueDesk extends Frame {
 
     const [first = null, ...rest] = hand.ids;
     this.next = rest;
-    if (hand.lost_to) this.complain([t("{reviewer} has that conversation open, so here is the next. Anything you wrote is kept.", { reviewer: hand.lost_to })]);
+    if (hand.lost_to)
+      this.complain([
+        t(
+          "{reviewer} has that conversation open, so here is the next. Anything you wrote is kept.",
+          { reviewer: hand.lost_to },
+        ),
+      ]);
     if (first !== opened || !this.sheet) this.open(first);
     if (!first) this.showEmpty();
     this.prepareNext();
@@ -169,8 +211,20 @@ export class QueueDesk extends Frame {
 
   showEmpty() {
     const held = this.hand.held_by_others;
-    const done = this.isFiltered ? t("Nothing more matches the inbox's filter.") : t("There is nothing to review. Import conversations in the inbox, or publish your cases under Datasets.");
-    fill(this.left, notice("info", held ? t("{n} held by others. One is offered here as soon as it is free.", { n: held }) : done));
+    const done = this.isFiltered
+      ? t("Nothing more matches the inbox's filter.")
+      : t(
+          "There is nothing to review. Import conversations in the inbox, or publish your cases under Datasets.",
+        );
+    fill(
+      this.left,
+      notice(
+        "info",
+        held
+          ? t("{n} held by others. One is offered here as soon as it is free.", { n: held })
+          : done,
+      ),
+    );
     clearTimeout(this.waitingForLease);
     this.waitingForLease = setTimeout(() => this.sync(), WAIT_FOR_LEASE_MS);
   }

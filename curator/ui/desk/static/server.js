@@ -15,7 +15,11 @@ export class Refused extends Failure {}
 export async function ask(route, body, options = {}) {
   let response, answer;
   try {
-    response = await fetch(`/desk/${route}`, { method: "POST", body: JSON.stringify(body), ...options });
+    response = await fetch(`/desk/${route}`, {
+      method: "POST",
+      body: JSON.stringify(body),
+      ...options,
+    });
     answer = await response.json();
   } catch {
     throw new Failure([t("The server cannot be reached.")]);

@@ -18,9 +18,20 @@ export class Sheet {
     this.transcript = new Transcript(item, (at) => this.choose(at));
     this.editor = new CaseEditor(item, this.form, desk.data.tags, () => this.changed());
     this.proving = new Proving(this.editor, desk.data.agents, () => this.draft());
-    this.suggestions = new Suggestions(this.editor, desk.data.missingKey, () => this.proving.replies.redraw());
+    this.suggestions = new Suggestions(this.editor, desk.data.missingKey, () =>
+      this.proving.replies.redraw(),
+    );
     this.privacy = new Privacy(this.editor, desk, () => this.draft());
-    this.panel = h("div.form", {}, this.editor.upper, this.suggestions.element, this.editor.lower, this.privacy.element, this.editor.input, this.proving.parts);
+    this.panel = h(
+      "div.form",
+      {},
+      this.editor.upper,
+      this.suggestions.element,
+      this.editor.lower,
+      this.privacy.element,
+      this.editor.input,
+      this.proving.parts,
+    );
     this.opinion = this.form.observed_is;
     this.transcript.choose(this.form.at);
   }
@@ -32,7 +43,9 @@ export class Sheet {
   }
 
   draft() {
-    const subject = this.item.revision ? { case: this.desk.data.case } : { conversation: this.item.id };
+    const subject = this.item.revision
+      ? { case: this.desk.data.case }
+      : { conversation: this.item.id };
     return { ...subject, dataset: this.desk.dataset, form: this.form };
   }
 
@@ -56,7 +69,9 @@ export class Sheet {
     clearTimeout(this.timer);
     const timer = setTimeout(async () => {
       if (this.form.at == null) return;
-      const inspection = await ask("inspect", this.draft()).catch((error) => (error instanceof Refused ? error : null));
+      const inspection = await ask("inspect", this.draft()).catch((error) =>
+        error instanceof Refused ? error : null,
+      );
       if (inspection && timer === this.timer) this.show(inspection);
     }, INSPECT_AFTER_MS);
     this.timer = timer;

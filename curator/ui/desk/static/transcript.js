@@ -25,7 +25,10 @@ export class Transcript {
     const question = this.item.replies.find((reply) => reply.at === at)?.question ?? 0;
     const scroll = () => {
       const { clientHeight } = this.scroller;
-      this.scroller.scrollTop = Math.max(this.turns[question].offsetTop - 40, this.turns[at ?? 0].offsetTop - clientHeight / 2);
+      this.scroller.scrollTop = Math.max(
+        this.turns[question].offsetTop - 40,
+        this.turns[at ?? 0].offsetTop - clientHeight / 2,
+      );
     };
     const far = this.turns.filter((_, index) => Math.abs(index - question) > NEARBY);
     for (const turn of far) turn.classList.add("far", "later");
@@ -57,7 +60,8 @@ export class Transcript {
   // On a user's message, this is the reply to it.
   replyAtCursor() {
     const index = Number(this.cursor.dataset.index);
-    return (this.item.replies.findLast((reply) => reply.question <= index) ?? this.item.replies[0])?.at;
+    return (this.item.replies.findLast((reply) => reply.question <= index) ?? this.item.replies[0])
+      ?.at;
   }
 
   toggleFolds() {
