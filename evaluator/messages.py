@@ -64,6 +64,9 @@ def read_messages(raw: Any) -> list[Message]:
             unanswered = list(message["tool_calls"])
         elif message["role"] == "tool":
             _pair(message, item.get("name"), unanswered)
+            if message.get("tool_call_id") != item.get("tool_call_id"):
+                # Read again, so that its keys are in the order of a result that came with its id.
+                message = _read_message(message, index)
         messages.append(message)
     return messages
 

@@ -27,7 +27,7 @@ _NAMES = {
         "question 问题 用户问题 提问 用户提问 客户问题",
         "query userquery usermessage userinput userquestion customermessage 用户输入 用户消息 问",
         "prompt input 输入",
-        "user customer 用户 客户",
+        "user 用户",
     ),
     "answer": (
         "answer 回答 答案 回复",

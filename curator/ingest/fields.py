@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import Any, Literal
 
 from curator.conversation import Feedback
@@ -25,6 +25,8 @@ _RATINGS: dict[str, Literal["up", "down"]] = {
 _FLAGS = dict.fromkeys(["true", "yes", "y", "1", "是"], True)
 _FLAGS |= dict.fromkeys(["false", "no", "n", "0", "否", "none", ""], False)
 _FEEDBACK_KEYS = frozenset(Feedback.__annotations__)
+_SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
+_FIRST_SERIAL_DAY, _LAST_SERIAL_DAY = 36_526, 73_051  # This century, in days since then.
 _LAST_SECOND = 1e11  # A later timestamp is in milliseconds, or finer.
 
 
@@ -61,7 +63,9 @@ def read_time(raw: Any) -> str:
 
 def _parse_time(text: str) -> datetime:
     with suppress(ValueError):
-        if (stamp := float(text)) > 1e8 and len(text) != len("20261102091400"):
+        if _FIRST_SERIAL_DAY < (stamp := float(text)) < _LAST_SERIAL_DAY:
+            return _SPREADSHEET_EPOCH + timedelta(seconds=round(stamp * 24 * 3600))
+        if stamp > 1e8 and len(text) != len("20261102091400"):
             while _LAST_SECOND < stamp < 1e20:
                 stamp /= 1000
             return datetime.fromtimestamp(stamp, UTC)

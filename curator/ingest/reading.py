@@ -6,7 +6,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from curator.ingest import columns, unknown
+from curator.ingest import columns, native, unknown
 from curator.ingest.columns import TABLE_FIELDS
 from curator.ingest.dialogue.attachments import may_hold_attachments, without_attachments
 from curator.ingest.envelopes import Envelopes
@@ -77,7 +77,8 @@ def table_columns(source: Source, options: ReadOptions) -> TableColumns | None:
     if not tables:
         return None
     table = next((it for it in tables if it.format), tables[0])
-    found = columns.recognise(table.names, table.mapping)
+    is_vendors = table.format not in (None, "spreadsheet", "feedback")
+    found = {} if is_vendors else columns.recognise(table.names, table.mapping)
     recognised = {field: name for field, name in found.items() if name in table.names}
     return TableColumns(table.names, recognised, table.format)
 
@@ -208,7 +209,8 @@ class _Reading:
         try:
             for outcome in step(given):
                 if isinstance(outcome, Found):
-                    yield outcome if is_plain else _cleaned(outcome)
+                    is_final = is_plain and outcome.format == "casewright"
+                    yield outcome if is_final else _cleaned(outcome)
                 elif isinstance(outcome, Piece):
                     self._pile.add(outcome)
                 elif isinstance(outcome, LateFeedback):
@@ -234,13 +236,15 @@ def _values(records: Iterator[Record]) -> Iterator[Result]:
 
 
 def _cleaned(found: Found) -> Found | Fault:
-    if jsontext.is_too_deep(found.conversation):
+    """Read again as our own shape, so that importing a dump of it gives the same bytes."""
+    fields = dict(found.conversation)
+    if jsontext.is_too_deep(fields):
         return Fault(found.place, *jsontext.TOO_DEEP)
-    if not may_hold_attachments(jsontext.as_text(found.conversation)):
+    if may_hold_attachments(jsontext.as_text(fields)):
+        fields = jsontext.map_strings(fields, without_attachments)
+    elif found.format == "casewright":
         return found
-    return found._replace(
-        conversation=jsontext.map_strings(found.conversation, without_attachments)
-    )
+    return found._replace(conversation=native.read(fields))
 
 
 def _holds_nothing(name: str) -> Fault:

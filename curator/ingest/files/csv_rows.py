@@ -22,15 +22,15 @@ ROWS_SEARCHED_FOR_HEADER = 50
 _DELIMITERS = ",;\t|，"
 _OPENING_CHARS = 2**20
 
+IsHeader = Callable[[list[str]], bool]
+
 
 class Row(NamedTuple):
     place: str
     cells: list[str]
 
 
-def read_csv(
-    file: Opened, encoding: str, is_header: Callable[[list[str]], bool]
-) -> Iterator[Row | Fault]:
+def read_csv(file: Opened, encoding: str, is_header: IsHeader) -> Iterator[Row | Fault]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_CHARS))
     with decoded(file, encoding, newline="") as text:
         lines = _lines(text, file.name)
@@ -40,7 +40,8 @@ def read_csv(
             size += len(line)
         refuse_another_encoding(opening, bad_lines_allowed=0)
         delimiter = max(_DELIMITERS, key=lambda it: _fit(opening, it, is_header))
-        for row in _rows(chain(opening, lines), file.name, delimiter):
+        is_padded = _is_padded(opening, delimiter, is_header)
+        for row in _rows(chain(opening, lines), file.name, delimiter, is_padded):
             if isinstance(row, Fault):
                 yield row
             elif any(UNDECODED.search(cell) for cell in row.cells if not cell.isascii()):
@@ -58,16 +59,26 @@ def _lines(text: IO[str], name: str) -> Iterator[str]:
         yield line.lstrip("\ufeff") or "\n"
 
 
-def _fit(
-    lines: list[str], delimiter: str, is_header: Callable[[list[str]], bool]
-) -> tuple[bool, int]:
-    """The right delimiter gives a known header, or else the most rows as wide as the first."""
+def _opening_rows(lines: list[str], delimiter: str) -> list[list[str]]:
     opening = islice(_rows(lines, "", delimiter), ROWS_SEARCHED_FOR_HEADER)
-    rows = [row.cells for row in opening if isinstance(row, Row) and len(row.cells) > 1]
+    return [row.cells for row in opening if isinstance(row, Row) and len(row.cells) > 1]
+
+
+def _fit(lines: list[str], delimiter: str, is_header: IsHeader) -> tuple[bool, int]:
+    """The right delimiter gives a known header, or else the most rows as wide as the first."""
+    rows = _opening_rows(lines, delimiter)
     return any(map(is_header, rows)), sum(len(cells) == len(rows[0]) for cells in rows)
 
 
-def _rows(lines: Iterable[str], name: str, delimiter: str) -> Iterator[Row | Fault]:
+def _is_padded(lines: list[str], delimiter: str, is_header: IsHeader) -> bool:
+    """If the header has a space after every delimiter, such a space is no part of a cell."""
+    header = next(filter(is_header, _opening_rows(lines, delimiter)), [])
+    return bool(header) and all(cell.startswith(" ") for cell in header[1:])
+
+
+def _rows(
+    lines: Iterable[str], name: str, delimiter: str, is_padded: bool = False
+) -> Iterator[Row | Fault]:
     """A quote that is never closed swallows the lines after it, so those are read again."""
     unread, again = iter(lines), deque[str]()
     taken: list[str] = []
@@ -80,7 +91,10 @@ def _rows(lines: Iterable[str], name: str, delimiter: str) -> Iterator[Row | Fau
     number = 1
     while True:
         try:
-            for cells in csv.reader(feed(), delimiter=delimiter, strict=True):
+            reader = csv.reader(
+                feed(), delimiter=delimiter, skipinitialspace=is_padded, strict=True
+            )
+            for cells in reader:
                 yield Row(f"{name}:{number}", cells)
                 number += len(taken)
                 taken.clear()

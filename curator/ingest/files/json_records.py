@@ -22,6 +22,7 @@ from evaluator.faults import Fault
 
 _CHUNK = 2**20
 _LARGEST_WHOLE_ENVELOPE = 4 * _CHUNK
+_LONGEST_TOKEN = len(r"\ud83d\ude00") + 1  # Other than a string or a number.
 _LOOKAHEAD = 4096
 _BETWEEN_RECORDS = re.compile(r"[\s,\ufeff\x1a\x1e]*")
 _A_MESSAGE = r'\{\s*"(?:role|content|from)"(?![^{}]*"(?i:conversation|session|thread|chat)_?[iI]d")'
@@ -89,8 +90,7 @@ class _Window:
                 value, end = self._decode(self._text, self._at)
                 break
             except json.JSONDecodeError as error:
-                # No token spans lines, so a fault is real once its line is whole.
-                if self._text.find("\n", error.pos) < 0:
+                if self._may_need_more(error):
                     if self._enter_large_envelope():
                         return None
                     if self._read_more():
@@ -112,6 +112,10 @@ class _Window:
             return Parsed(place, jsontext.made_storable(value, source), source)
         except RecursionError:
             return Fault(place, *jsontext.TOO_DEEP)
+
+    def _may_need_more(self, error: json.JSONDecodeError) -> bool:
+        """Whether the fault may only be that the window ends partway through the record."""
+        return error.msg.startswith("Unterminated") or len(self._text) - error.pos < _LONGEST_TOKEN
 
     def _enter_large_envelope(self) -> bool:
         if self._in_envelope or len(self._text) - self._at < _LARGEST_WHOLE_ENVELOPE:

@@ -9,7 +9,8 @@ from curator.ingest.records import Outcome, Record
 def recognises(fields: Raw) -> bool:
     request, response = sides(fields)
     is_reply = response.get("type") == "message" and "stop_reason" in response
-    return is_reply or ("messages" in request and bool(request.get("system")))
+    is_ours = request is fields and not fields.keys().isdisjoint({"feedback", "escalated"})
+    return is_reply or ("messages" in request and bool(request.get("system")) and not is_ours)
 
 
 def read(record: Record) -> list[Outcome]:

@@ -11,7 +11,7 @@ from curator.ingest.found import Found
 from curator.ingest.records import Record
 
 _NAMES = {
-    "key": "issuekey workitemkey key 问题关键字 事务密钥 密钥",
+    "key": "issuekey workitemkey 问题关键字 事务密钥 密钥",
     "summary": "summary 概要 摘要",
     "description": "description 描述",
     "created": "created 已创建 创建日期",
@@ -39,11 +39,13 @@ def read(record: Record) -> Iterator[Found]:
         for field, names in _NAMES.items()
     }
     first = {field: next(iter(values), None) for field, values in every.items()}
+    if not first["key"] or not first["summary"]:
+        raise ValueError("has no issue key or no summary. Mend the row, or remove it")
     signed = [(_COMMENT.fullmatch(cell), cell) for cell in every["comment"]]
     comments = [(it[1] in every["reporter"], it[2]) if it else (False, cell) for it, cell in signed]
     about = {field: first[field] for field in ("type", "status", "priority")}
     about_all = {
-        "id": first["key"],
+        "id": first["key"].strip(),
         "labels": every["labels"] or None,
         "people": people(every["person"]),
     }

@@ -1,6 +1,6 @@
 """Langfuse's traces, observations and scores, from its pages, table exports and API."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from curator.ingest.building import picked, sortable_time
 from curator.ingest.dialogue import payloads
@@ -14,7 +14,7 @@ from curator.ingest.records import Outcome, Piece, Record
 from evaluator.jsontext import dig
 
 _KINDS: dict[str, Kind] = {"GENERATION": "model", "TOOL": "tool", "RETRIEVER": "retriever"}
-_TRACE_MARKS = frozenset({"projectId", "sessionId", "htmlPath", "bookmarked"})
+_TRACE_MARKS = frozenset({"htmlPath", "bookmarked"})
 _TRACE_LISTS = (
     "tags",
     "input",
@@ -25,26 +25,44 @@ _TRACE_LISTS = (
     "scores",
     "corrections",
 )
+# The export to blob storage and the Python SDK spell the API's names this way.
+_CAMEL_CASE = {
+    "data_type": "dataType",
+    "parent_observation_id": "parentObservationId",
+    "project_id": "projectId",
+    "session_id": "sessionId",
+    "start_time": "startTime",
+    "status_message": "statusMessage",
+    "string_value": "stringValue",
+    "trace_id": "traceId",
+    "user_id": "userId",
+}
 _SDK_METADATA = ("resourceAttributes", "scope", "attributes")
 _ADVICE = "Export Langfuse traces with their input and output (fields=core,basic,io)"
 
 
 def recognises(fields: Raw) -> bool:
+    fields = _in_camel_case(fields)
     is_download = isinstance(fields.get("trace"), dict) and "observations" in fields
     return is_download or _kind_of(fields) is not None
+
+
+def _in_camel_case(fields: Raw) -> Raw:
+    return {_CAMEL_CASE.get(key, key): value for key, value in fields.items()}
 
 
 def _kind_of(fields: Raw) -> str | None:
     if "source" in fields and "name" in fields and fields.keys() & {"traceId", "dataType"}:
         return "score"
-    if {"traceId", "startTime", "type"} <= fields.keys():
+    if {"id", "traceId", "startTime", "type"} <= fields.keys():
         return "observation"
-    is_trace = {"id", "timestamp"} <= fields.keys() and fields.keys() & {"input", "projectId"}
-    return "trace" if is_trace and fields.keys() & _TRACE_MARKS else None
+    is_trace = {"id", "timestamp", "input", "output"} <= fields.keys()
+    is_marked = {"id", "timestamp"} <= fields.keys() and fields.keys() & _TRACE_MARKS
+    return "trace" if is_marked or (is_trace and fields.keys() & {"tags", "projectId"}) else None
 
 
 def read(record: Record) -> Iterator[Piece]:
-    fields = record.value
+    fields = _in_camel_case(record.value)
     kind = _kind_of(fields)
     if kind in ("score", "observation"):
         yield _piece(record, kind, fields, _trace_id(fields) or record.place)
@@ -58,7 +76,7 @@ def read(record: Record) -> Iterator[Piece]:
             listed = unpacked(holder.get(f"{part}s"))
             for item in listed if isinstance(listed, list) else ():
                 if isinstance(item, dict):  # A list of traces gives only their ids.
-                    yield _piece(record, part, item, trace_id)
+                    yield _piece(record, part, _in_camel_case(item), trace_id)
 
 
 def _piece(record: Record, kind: str, fields: Raw, trace_id: str) -> Piece:
@@ -90,7 +108,7 @@ def _join(records: Iterator[Record]) -> Iterator[Outcome]:
     observations.sort(key=lambda it: sortable_time(it.get("startTime")))
     root = (traces or observations)[0]
     trace_id = str(root["id"] if traces else root["traceId"])
-    spans = [_span(it, {str(each.get("id")) for each in observations}) for it in observations]
+    spans = [_span(it, parts["observation"]) for it in observations]
     spans.append(
         Span(
             "trace",
@@ -125,7 +143,7 @@ def _join(records: Iterator[Record]) -> Iterator[Outcome]:
     yield from read_trace(next(it for it in held if it.value[0] != "score"), trace, _ADVICE)
 
 
-def _span(observation: Raw, known_ids: set[str]) -> Span:
+def _span(observation: Raw, known_ids: Container[str]) -> Span:
     parent = observation.get("parentObservationId")
     is_error = observation.get("level") == "ERROR"
     return Span(

@@ -21,9 +21,14 @@ def recognises(fields: Raw) -> bool:
     request, response = sides(fields)
     if response.get("object") in ("response", *_HOUSEKEEPING) or _is_item_list(response):
         return True
-    return "input" in request and (
-        is_message(dig(request, "input.0"))
-        or ("model" in request and (request is not fields or "output" not in fields))
+    is_embedding = response.get("object") == "list"
+    return (
+        "input" in request
+        and not is_embedding
+        and (
+            is_message(dig(request, "input.0"))
+            or ("model" in request and (request is not fields or "output" not in fields))
+        )
     )
 
 

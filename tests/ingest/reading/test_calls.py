@@ -61,6 +61,11 @@ def test_whole_rows_are_not_folded():
     assert len(conversations(read([chat("a", "b"), chat("a", "b", "c", "d")]))) == 2
 
 
+def test_our_own_record_keeps_fields_that_a_call_would_also_have_as_metadata():
+    conversation = only(read(chat("a", "b", system="eu-1", response="200", feedback="up")))
+    assert conversation["metadata"] == {"system": "eu-1", "response": "200"}
+
+
 def test_a_callers_address_and_headers_are_not_kept():
     call = completion(
         [user("a")], assistant("b"), client_ip="192.0.2.7", headers={"key": "k"}, app="shop"

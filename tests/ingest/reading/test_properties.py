@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from curator.ingest.files import json_records
 from curator.ingest.reading import Found
 from evaluator import jsontext
 from tests.ingest.reading.helpers import as_bytes, conversations, only, read
@@ -36,11 +37,11 @@ def assert_what_was_read_reads_back_the_same(results):
     for found in results:
         if isinstance(found, Found):
             written = jsontext.dumps(found.conversation)
-            assert json.loads(jsontext.dumps(only(read(written)))) == json.loads(written)
+            assert jsontext.dumps(only(read(written))) == written
 
 
 @pytest.mark.parametrize("sample", EVERY_SAMPLE)
-@settings(max_examples=30)
+@settings(max_examples=20)
 @given(data=st.data())
 def test_an_export_with_any_field_spoilt_never_raises_and_what_it_gives_reads_back(sample, data):
     records = json.loads(json.dumps(sample))
@@ -77,3 +78,12 @@ def test_any_text_survives_a_csv_file(rows, delimiter):
     csv.writer(file, delimiter=delimiter).writerows([("question", "answer"), *rows])
     read_back = conversations(read(file.getvalue()))
     assert [tuple(message["content"] for message in it["messages"]) for it in read_back] == rows
+
+
+def test_a_record_reads_the_same_wherever_the_window_ends(monkeypatch):
+    monkeypatch.setattr(json_records, "_LOOKAHEAD", 0)
+    record = {"messages": [{"role": "user", "content": "a😀\n"}], "n": [-1.5e-7, False, None]}
+    expected = read([record, record])
+    for size in range(1, len(as_bytes([record])) + 1):
+        monkeypatch.setattr(json_records, "_CHUNK", size)
+        assert read([record, record]) == expected

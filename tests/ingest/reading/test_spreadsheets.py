@@ -34,6 +34,7 @@ def workbook(*sheets, number_format=None):
         "\ufeff" + CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n", "\r"),
         CLEAN.replace(",", "\t"),
+        CLEAN.replace(",", ", ").replace("Try again", '"Try again"'),
         "sep=;\n" + CLEAN.replace(",", ";"),
         "Chats, November\n\n" + CLEAN.replace("\n", "\n,,,\n\n"),
         CLEAN.replace(HEADER, " Conversation ID ,ROLE,Content,Feedback\n"),
@@ -43,7 +44,7 @@ def workbook(*sheets, number_format=None):
         "id,speaker,text,vote\n007,Customer,电源坏了,\n007,Bot,Try again,-1\n",
         workbook([["Notes"]], [["November"], [], *(row.split(",") for row in CLEAN.splitlines())]),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_however_it_was_saved_it_reads_as_the_clean_file(content):
     assert only(read(content)) == EXPECTED
@@ -122,6 +123,10 @@ def test_a_date_that_can_be_read_as_two_is_kept_and_not_guessed():
         False,
         {"time": "01/02/2026"},
     )
+
+
+def test_a_date_saved_as_a_day_count_is_read():
+    assert only(read("question,answer,date\na,b,46328.5\n"))["created_at"] == "2026-11-02T12:00:00Z"
 
 
 def test_an_agent_beside_a_bot_is_a_person():

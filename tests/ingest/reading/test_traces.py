@@ -173,6 +173,27 @@ def test_langfuses_scores_in_another_file_join_by_source_and_name():
     ]
 
 
+def test_langfuses_export_to_blob_storage_is_read():
+    ids = {"trace_id": "tr1", "session_id": "s"}
+    row = {
+        "id": "o1",
+        "type": "SPAN",
+        "start_time": "2026-11-02 09:14:00.963000",
+        "input": "a",
+        "output": "b",
+    }
+    score = {
+        "name": "thumbs",
+        "source": "API",
+        "value": 1,
+        "data_type": "BOOLEAN",
+        "string_value": "True",
+    }
+    conversation = only(read([ids | row, ids | score]))
+    assert (conversation["id"], transcript(conversation)) == ("s", ["user: a", "assistant: b"])
+    assert conversation["feedback"] == [{"rating": "up", "message": 1}]
+
+
 def test_langfuses_table_of_traces_is_read():
     table = io.StringIO()
     csv.writer(table).writerows([
