@@ -12,6 +12,7 @@ from curator.review.forms import CaseForm
 from db.tables import LeaseRow
 from tests.support.curating import draft, inbox, load, talk
 from tests.support.desk import Desk
+from tests.support.evaluations import wait_until
 
 
 @pytest.fixture
@@ -210,3 +211,14 @@ def test_undo_brings_back_the_conversation_and_its_form(three, workspace, app, p
     expect(desk.assertions).to_have_value("Says one")
     desk.settle()
     assert (draft(workspace), len(inbox(workspace))) == ([], 3)
+
+
+def test_a_save_just_before_leaving_the_desk_is_not_left_behind(three, workspace, app, page):
+    desk = Desk(page, app)
+    page.route("**/desk/sync", lambda route: route.abort())
+    desk.write("Says one")
+    desk.press("Control+Enter")
+    page.get_by_role("link", name="Datasets").click()
+    page.get_by_role("heading", name="Datasets").wait_for()
+    wait_until(lambda: draft(workspace))
+    assert [case.assertions for case in draft(workspace)] == [["Says one"]]

@@ -26,10 +26,10 @@ def test_import_review_publish_run_and_read(model, app, page):
     Path("log.jsonl").write_text("\n".join(lines))
     page.goto(app.url)
     page.locator("input[type=file]").set_input_files("log.jsonl")
-    page.get_by_text("log.jsonl").first.wait_for()
+    expect(page.locator(".upload-preview")).to_contain_text("Conversations: 2")
     page.get_by_role("button", name="Import files").click()
     expect(page.get_by_text("2 imported, 0 updated, 0 unchanged, 1 rejected.")).to_be_visible()
-    expect(page.get_by_text("log.jsonl:2: is not valid JSON")).to_be_visible()
+    expect(page.locator(".st-key-outcome")).to_contain_text("log.jsonl:2: is not valid JSON")
     expect(page.locator(".row b")).to_contain_text(["Which regulator", "Do you ship"])
     expect(page.locator(".reason").first).to_have_text("Thumbs down It burns out")
 

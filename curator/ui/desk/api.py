@@ -30,15 +30,15 @@ Asked = TypeVar("Asked", bound=BaseModel)
 _DECISION: TypeAdapter[AnyDecision] = TypeAdapter(AnyDecision)
 
 
-class Desk(BaseModel):
-    desk: str
-
-
 class Outbox(BaseModel):
     decisions: list[dict[str, Any]]
 
 
-class Sync(Desk, Outbox):
+class Desk(Outbox):
+    desk: str
+
+
+class Sync(Desk):
     wanted: InboxFilter
     opened: str | None
     have: list[str]
@@ -78,6 +78,7 @@ def _sync(asked: Sync) -> dict[str, Any]:
 
 
 def _leave(asked: Desk) -> None:
+    _deliver(asked)
     leases.release(*here(), asked.desk)
 
 

@@ -36,6 +36,7 @@ export class Frame {
       h("div.strip", {}, this.status, this.message, undo, help),
     );
     this.listen("keydown", (event) => handleKey(this, event));
+    this.listen("pagehide", () => this.leave());
     // Enter held on a button would press it again for each conversation.
     this.listen("keydown", (event) => {
       if (event.repeat && event.key === "Enter" && event.target.matches("button"))
@@ -47,7 +48,14 @@ export class Frame {
     addEventListener(type, listener, { capture: true, signal: this.listening.signal });
   }
 
+  // A last try for what is unsent. It stays in the outbox too, as no answer will be heard.
+  leave() {
+    const last = { desk: this.memory.desk, decisions: this.memory.outbox() };
+    navigator.sendBeacon("/desk/leave", JSON.stringify(last));
+  }
+
   close() {
+    this.leave();
     this.listening.abort();
     clearTimeout(this.heartbeat);
     this.element.remove();

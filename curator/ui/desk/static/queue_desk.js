@@ -49,7 +49,6 @@ export class QueueDesk extends Frame {
       ),
     );
     this.show(null);
-    this.listen("pagehide", () => this.leave());
     this.sync();
   }
 
@@ -69,11 +68,6 @@ export class QueueDesk extends Frame {
   close() {
     super.close();
     clearTimeout(this.waitingForLease);
-    this.leave();
-  }
-
-  leave() {
-    navigator.sendBeacon("/desk/leave", JSON.stringify({ desk: this.memory.desk }));
   }
 
   open(id) {

@@ -1,0 +1,52 @@
+"""The team's traits and distractors."""
+
+import streamlit as st
+
+from curator.review.taxonomy import KINDS, Kind, Tag, add_tag, change_tag, list_tags, merge_tag
+from curator.ui.session import here
+from curator.ui.widgets import dialog, finish, refusals_shown, show
+from evaluator.language import t
+
+
+def draw() -> None:
+    tags = list_tags(*here())
+    headings = [t("Traits: what a case tests"), t("Distractors: the traps in it")]
+    for column, kind, heading in zip(st.columns(2, gap="large"), KINDS, headings, strict=True):
+        own = [tag for tag in tags if tag.kind == kind]
+        with column:
+            st.subheader(heading, anchor=False)
+            for tag in own:
+                with st.container(horizontal=True, wrap=False, key=f"row-{kind}-{tag.name}"):
+                    show(
+                        "app.named_row",
+                        tag.name,
+                        t(tag.description),
+                        t("retired") if tag.retired else "",
+                    )
+                    if st.button(t("Edit"), key=f"edit {kind} {tag.name}"):
+                        dialog(t("Edit the tag"), _edit_tag, kind, tag, own)
+            with st.form(f"add {kind}"), refusals_shown():
+                with st.container(horizontal=True):
+                    name, description = st.text_input(t("Name")), st.text_input(t("Description"))
+                if st.form_submit_button(
+                    t("Add a trait") if kind == "trait" else t("Add a distractor")
+                ):
+                    add_tag(*here(), kind, name, description)
+                    st.rerun()
+    st.caption(t("Drafts follow a change here. Published versions never do."))
+
+
+def _edit_tag(kind: Kind, tag: Tag, siblings: list[Tag]) -> None:
+    with st.form("tag", border=False):
+        name = st.text_input(t("Name"), tag.name)
+        description = st.text_input(t("Description"), tag.description)
+        retired = st.checkbox(t("Retired: it stays on its cases, and is not offered"), tag.retired)
+        others = [other.name for other in siblings if other.name != tag.name]
+        into = st.selectbox(t("Or merge it into"), others, None, placeholder=t("None"))
+        if not st.form_submit_button(t("Save"), type="primary"):
+            return
+    if into:
+        merge_tag(*here(), kind, tag.name, into)
+    else:
+        change_tag(*here(), kind, tag.name, new_name=name, description=description, retired=retired)
+    finish(t("Done. Settings has the history, where this can be undone."))
