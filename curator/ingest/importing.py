@@ -12,6 +12,7 @@ from curator.ingest.reading import Found, LateFeedback, ReadOptions, Source, rea
 from curator.ingest.storing.batch import Arrival, Batch, Outcome
 from curator.ingest.storing.late_feedback import join_feedback
 from curator.people import Actor, Role
+from curator.triage.settings import TriageSettings, triage_settings
 from curator.workspace import Workspace
 from db.tables import ImportRow
 from evaluator import jsontext
@@ -83,7 +84,8 @@ def import_conversations(
         if on_progress:
             on_progress(bytes_read, result)
 
-    for arrivals, feedback in _batches(read_sources(sources, options, report), result):
+    items = read_sources(sources, options, report)
+    for arrivals, feedback in _batches(items, triage_settings(workspace, actor), result):
         with workspace.store.writing() as session:
             record = _saved(session, record)
             _store(Batch(session, actor.name, record.number), arrivals, feedback, result)
@@ -101,7 +103,7 @@ def store_live(
     """As an import, but not listed among them: a busy agent sends thousands a day."""
     actor.require(Role.REVIEWER)
     result = ImportResult()
-    for arrivals, feedback in _batches(items, result):
+    for arrivals, feedback in _batches(items, triage_settings(workspace, actor), result):
         with workspace.store.writing() as session:
             _store(Batch(session, actor.name, None), arrivals, feedback, result)
     return result
@@ -115,14 +117,14 @@ def _saved(session: Session, record: ImportRow) -> ImportRow:
 
 
 def _batches(
-    items: Iterable[Found | LateFeedback | Fault], result: ImportResult
+    items: Iterable[Found | LateFeedback | Fault], settings: TriageSettings, result: ImportResult
 ) -> Iterator[tuple[list[Arrival], list[LateFeedback]]]:
     arrivals: list[Arrival] = []
     feedback: list[LateFeedback] = []
     size = 0
     for item in items:
         if isinstance(item, Found):
-            arrivals.append(Arrival(item))
+            arrivals.append(Arrival(item, settings))
             size += len(arrivals[-1].body)
         elif isinstance(item, LateFeedback):
             feedback.append(item)

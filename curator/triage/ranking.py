@@ -1,4 +1,4 @@
-"""How much each signal counts. What users said outright comes before what the text suggests."""
+"""Makes the score. What users said outright comes before what the text suggests."""
 
 import math
 from collections.abc import Sequence
@@ -19,15 +19,10 @@ SIGNALS = (
     "bug_report",
 )
 _EXPLICIT = {"feedback_down": 100, "bug_report": 70, "escalation": 60, "feedback_up": 30}
-_FROM_TEXT = {
-    "frustration": 14,
-    "repeated_question": 8,
-    "tool_error": 6,
-    "refusal": 5,
-    "long_thread": 3,
-}
-_WEIGHTS = _EXPLICIT | _FROM_TEXT
+_FROM_TEXT = ("frustration", "repeated_question", "tool_error", "refusal", "long_thread")
+_STRONGEST_FIRST = (*_EXPLICIT, *_FROM_TEXT)
 _MOST_FROM_TEXT = 29  # Under the least explicit signal, so that the text never outranks one.
+_MIDDLING_ODDS = 3
 
 
 def bit_of(signal_name: str) -> int:
@@ -39,16 +34,14 @@ def strongest_first(signals: Sequence[Signal]) -> list[Signal]:
     kept: dict[object, Signal] = {}
     for signal in signals:
         kept.setdefault(signal if signal.name.startswith("feedback") else signal.name, signal)
-    return sorted(kept.values(), key=lambda signal: -_WEIGHTS[signal.name])
+    return sorted(kept.values(), key=lambda signal: _STRONGEST_FIRST.index(signal.name))
 
 
-def score(signals: Sequence[Signal], message_count: int) -> float:
-    names = {signal.name for signal in signals}
-    complaints = len({signal.message for signal in signals if signal.name == "frustration"})
-    from_text: float = sum(_FROM_TEXT.get(name, 0) for name in names) + 4 * max(0, complaints - 1)
-    from_text += math.log1p(message_count) / 10  # Only to order conversations that tie.
-    explicit = sum(_EXPLICIT.get(name, 0) for name in names)
-    return round(explicit + _MOST_FROM_TEXT * math.tanh(from_text / _MOST_FROM_TEXT), 3)
+def score(signals: Sequence[Signal], log_odds: float) -> float:
+    """`log_odds` is what the text suggests. Its curve flattens slowly, so that extremes differ."""
+    explicit = sum(_EXPLICIT.get(name, 0) for name in {signal.name for signal in signals})
+    share = 0.5 + math.atan((log_odds - _MIDDLING_ODDS) / 2) / math.pi
+    return round(explicit + _MOST_FROM_TEXT * share, 4)
 
 
 def flagged_reply(spans: Sequence[ReplySpan], signals: Sequence[Signal]) -> ReplySpan | None:

@@ -3,34 +3,39 @@
 import json
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
-from rapidfuzz import fuzz
+from rapidfuzz.fuzz import ratio
 
 from curator.conversation import Conversation, rated_message
-from curator.triage.phrases import find_phrases, sentence_around
+from curator.triage.phrases import sentence_around
+from curator.triage.settings import TriageSettings
+from curator.triage.turns import Turn
 from evaluator.messages import Message
 
-LONG_THREAD_TURNS = 8
 FLAGGED_BY_SOURCE = "Flagged as escalated by the source"
 
 _LONGEST_EVIDENCE = 200
 _HAND_OVER = re.compile(
-    r"escalat|(?:transfer|hand.?off|hand.?over).*(?:human|person|operator|staff|live)|^hand.?(?:off|over)$|转人工",
-    re.I,
+    r"(?<!de)(?<!de.)escalat|^hand.?(?:off|over)$|转接?人工"
+    r"|(?:transfer|hand.?off|hand.?over|connect|route|request)"
+    r".*(?:human|person(?!al)|operator|staff|representative|live.?(?:agent|chat|support))"
+    r"|human.?(?:hand.?off|hand.?over|transfer)",
+    re.IGNORECASE,
 )
 _ERROR_TEXT = re.compile(
-    r"\s*(?:\w*error\b(?!s)|\w*exception\b|traceback|failed\b|错误)", re.IGNORECASE
+    r"\s*(?:(?:[\w.]{0,60}error|[\w.]{0,60}exception)\b(?!s|\W*(?:none|null|0|code|rate)\b)"
+    r"|traceback|failed\b|timed out|(?:http )?[45]\d\d (?:bad|not f|internal|service|unauth|forbid)"
+    r"|错误[:：]|异常[:：]|(?:调用|请求|查询|执行|操作)(?:失败|超时))",
+    re.IGNORECASE,
 )
-_SIGNAL_OF_PHRASE = {
-    "anger": "frustration",
-    "pushback": "frustration",
-    "wants_person": "escalation",
-    "refusal": "refusal",
-}
+_MAY_REPORT_FAILURE = re.compile(r'"(?:error|success"|ok")')
+_TURNS_TO_DROP_A_REQUEST = 3
 _RECENT_QUESTIONS = 3
 _SHORTEST_QUESTION_BYTES = 18  # Three or four words, or six Chinese characters.
-_NEARLY_THE_SAME = 85
+_LONGEST_COMPARED = 300
+_COURTESIES = frozenset({"thanks", "farewell", "assent"})
 _NUMBERS = re.compile(r"\d+")
 
 
@@ -40,18 +45,25 @@ class Signal(NamedTuple):
     evidence: str
 
 
-def find_signals(conversation: Conversation) -> list[Signal]:
+def find_signals(
+    conversation: Conversation, user: list[Turn], agent: list[Turn], settings: TriageSettings
+) -> list[Signal]:
     messages = conversation["messages"]
-    found = [*_feedback(conversation), *_in_messages(messages), *_repeated_questions(messages)]
-    turns = [index for index, message in enumerate(messages) if message["role"] == "user"]
     last = len(messages) - 1
+    found = [
+        *_feedback(conversation),
+        *_in_phrases(user, agent),
+        *_in_actions(messages, settings.hand_over_tools),
+        *_repeated_question(user, settings.repeat_likeness),
+    ]
+    found.sort(key=lambda signal: signal.message)
     if conversation["escalated"] and not any(signal.name == "escalation" for signal in found):
         found.append(Signal("escalation", last, FLAGGED_BY_SOURCE))
     if conversation.get("bug_report"):
-        report = turns[-1] if turns else last
+        report = user[-1][0] if user else last
         found.append(Signal("bug_report", report, messages[report]["content"]))
-    if len(turns) >= LONG_THREAD_TURNS:
-        found.append(Signal("long_thread", last, f"{len(turns)} messages from the user"))
+    if len(user) >= settings.long_thread_turns:
+        found.append(Signal("long_thread", last, f"{len(user)} messages from the user"))
     return [Signal(name, at, evidence[:_LONGEST_EVIDENCE]) for name, at, evidence in found]
 
 
@@ -64,48 +76,72 @@ def _feedback(conversation: Conversation) -> Iterator[Signal]:
             )
 
 
-def _in_messages(messages: list[Message]) -> Iterator[Signal]:
-    agent_has_spoken = False
+def _in_phrases(user: list[Turn], agent: list[Turn]) -> Iterator[Signal]:
+    for index, text, found in user:
+        if place := found.get("pushback") or found.get("anger"):
+            yield Signal("frustration", index, sentence_around(text, place))
+        if (place := found.get("wants_person")) and not _was_dropped(index, user, agent):
+            yield Signal("escalation", index, sentence_around(text, place))
+    for index, text, found in agent:
+        if "refusal" in found:
+            yield Signal("refusal", index, sentence_around(text, found["refusal"]))
+
+
+def _was_dropped(request: int, user: list[Turn], agent: list[Turn]) -> bool:
+    """Many open by asking for a person, out of habit, and then settle in with the agent."""
+    if not agent or agent[0][0] < request:
+        return False
+    return sum(index > agent[0][0] for index, _, _ in user) >= _TURNS_TO_DROP_A_REQUEST
+
+
+def _in_actions(messages: list[Message], own_tools: tuple[str, ...]) -> Iterator[Signal]:
     for index, message in enumerate(messages):
-        role, text = message["role"], message["content"]
-        if role == "user" or role == "assistant":
-            for hit in find_phrases(role, text):
-                if hit.kind in _SIGNAL_OF_PHRASE and (agent_has_spoken or hit.kind != "pushback"):
-                    yield Signal(_SIGNAL_OF_PHRASE[hit.kind], index, sentence_around(text, hit))
-            agent_has_spoken |= role == "assistant"
-            for call in message.get("tool_calls", ()):
-                if _HAND_OVER.search(call["name"]):
+        role = message["role"]
+        if "tool_calls" in message:
+            for call in message["tool_calls"]:
+                if _hands_over(call["name"], own_tools):
                     yield Signal("escalation", index, call["name"])
+        elif role == "tool":
+            if message.get("is_error") or _reports_error(message["content"]):
+                yield Signal("tool_error", index, message["content"] or "The call failed")
         elif role == "human_agent":
-            yield Signal("escalation", index, text or "A human agent joined")
-        elif role == "tool" and (message.get("is_error") or _reports_error(text)):
-            yield Signal("tool_error", index, text or "The call failed")
+            yield Signal("escalation", index, message["content"] or "A human agent joined")
+
+
+@lru_cache(1024)
+def _hands_over(tool: str, own_tools: tuple[str, ...]) -> bool:
+    return tool.lower() in map(str.lower, own_tools) or bool(_HAND_OVER.search(tool[:200]))
 
 
 def _reports_error(result: str) -> bool:
-    if _ERROR_TEXT.match(result):
-        return True
+    if not result.lstrip().startswith("{"):
+        return bool(_ERROR_TEXT.match(result))
     try:
-        parsed = json.loads(result) if '"error' in result else None
+        parsed = json.loads(result) if _MAY_REPORT_FAILURE.search(result) else {}
     except (ValueError, RecursionError):
         return False
-    return isinstance(parsed, dict) and bool(
-        parsed.get("error") or parsed.get("errors") or parsed.get("status") == "error"
+    return bool(
+        parsed.get("error")
+        or parsed.get("errors")
+        or parsed.get("status") == "error"
+        or parsed.get("success", parsed.get("ok")) is False
     )
 
 
-def _repeated_questions(messages: list[Message]) -> Iterator[Signal]:
+def _repeated_question(user: list[Turn], likeness: int) -> Iterator[Signal]:
     recent: list[str] = []
-    for index, message in enumerate(messages):
-        if message["role"] != "user":
+    for index, text, found in user:
+        said = text[:_LONGEST_COMPARED]
+        if len(said) < _SHORTEST_QUESTION_BYTES and len(said.encode()) < _SHORTEST_QUESTION_BYTES:
             continue
-        text = message["content"][:500].lower()
-        if len(text.encode()) < _SHORTEST_QUESTION_BYTES:
-            continue
+        said = said.lower()
         for earlier in recent[-_RECENT_QUESTIONS:]:
-            is_alike = fuzz.ratio(text, earlier, score_cutoff=_NEARLY_THE_SAME)
-            # The same words about another part or order are a new question.
-            if is_alike and _NUMBERS.findall(text) == _NUMBERS.findall(earlier):
-                yield Signal("repeated_question", index, message["content"])
+            if (
+                ratio(said, earlier, score_cutoff=likeness)
+                # The same words about another part or order are a new question.
+                and _NUMBERS.findall(said) == _NUMBERS.findall(earlier)
+                and (_COURTESIES.isdisjoint(found) or "?" in said or "？" in said)
+            ):
+                yield Signal("repeated_question", index, text)
                 return
-        recent.append(text)
+        recent.append(said)

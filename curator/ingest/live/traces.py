@@ -59,8 +59,8 @@ def _rebuild(session: Session, actor: Actor, thread: str, earlier_names: set[str
     if (conversation := _read(session, col(SpanRow.thread) == thread)) is None:
         return
     conversation["id"] = thread
-    arrival = Arrival(Found(conversation, SOURCE, SOURCE, "otel", whole=False))
     batch = Batch(session, actor.name, None)
+    arrival = Arrival(Found(conversation, SOURCE, SOURCE, "otel", whole=False), batch.settings)
     stored = _store(batch, thread, arrival)
     batch.flush()
     for name in earlier_names:

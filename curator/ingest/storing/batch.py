@@ -19,6 +19,7 @@ from curator.ingest.storing import identity
 from curator.ingest.storing.fragments import overlaps, with_fragment
 from curator.ingest.storing.merging import merged, one_begins_the_other
 from curator.triage.listing import listing
+from curator.triage.settings import TriageSettings, load_settings
 from db.tables import ConversationRow, MessageKeyRow, RevisitRow, SuggestionRow, TombstoneRow
 
 Outcome = Literal["imported", "updated", "unchanged"]
@@ -42,9 +43,9 @@ class Parsed:
 class Arrival(Parsed):
     """A conversation that was read. It is ranked here, before the store is locked."""
 
-    def __init__(self, found: Found) -> None:
+    def __init__(self, found: Found, settings: TriageSettings) -> None:
         conversation = found.conversation
-        self.columns = listing(conversation)
+        self.columns = listing(conversation, settings)
         self.body = self.columns["body"]
         self.file = found.file
         self.is_whole = found.whole or not conversation.get("id")
@@ -69,6 +70,7 @@ class Batch:
     def __init__(self, session: Session, author: str, import_number: int | None) -> None:
         self.session = session
         self.import_number = import_number
+        self.settings = load_settings(session)
         self._origin = {
             "imported_by": author,
             "imported_at": datetime.now(UTC),
@@ -145,7 +147,7 @@ class Batch:
                 self._revisits.setdefault(stored.id, None)
             return "unchanged"
         if stored.id in self._new_rows:
-            self._new_rows[stored.id] |= (columns := listing(conversation))
+            self._new_rows[stored.id] |= (columns := listing(conversation, self.settings))
             self._new_keys[stored.id] = identity.message_keys(conversation)
         else:
             columns = rewrite(self.session, stored, conversation)
@@ -197,7 +199,7 @@ class Batch:
 
 def rewrite(session: Session, stored: Stored, conversation: Conversation) -> dict[str, Any]:
     """Give a row another body, and rank it again. What reviewers decided about it stays."""
-    columns = listing(conversation)
+    columns = listing(conversation, load_settings(session))
     session.exec(update(ConversationRow).filter_by(id=stored.id).values(columns))
     if history(conversation["messages"])[: len(stored.steps)] != stored.steps:
         session.exec(delete(SuggestionRow).filter_by(conversation_id=stored.id))
