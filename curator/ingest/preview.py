@@ -1,8 +1,7 @@
 """How the start of a file will be read, before anything is stored."""
 
-from contextlib import closing
 from dataclasses import dataclass, field
-from typing import IO, Any
+from typing import IO
 
 from curator.ingest.reading import Found, LateFeedback, ReadOptions, read_sources
 from curator.people import Actor, Role
@@ -30,18 +29,16 @@ def preview_import(
 ) -> Preview:
     actor.require(Role.REVIEWER)
     preview = Preview()
-    reading: Any = read_sources(files, options)
-    with closing(reading) as items:
-        for number, item in enumerate(items):
-            if number == _MOST_LOOKED_AT:
-                preview.is_complete = False
-                break
-            if isinstance(item, Fault):
-                preview.faults.append(item)
-            elif isinstance(item, LateFeedback):
-                preview.late_feedback += 1
-            else:
-                preview.conversations += 1
-                preview.first = [*preview.first, item][:_SHOWN]
-                preview.formats = list(dict.fromkeys([*preview.formats, item.format]))
+    for number, item in enumerate(read_sources(files, options)):
+        if number == _MOST_LOOKED_AT:
+            preview.is_complete = False
+            break
+        if isinstance(item, Fault):
+            preview.faults.append(item)
+        elif isinstance(item, LateFeedback):
+            preview.late_feedback += 1
+        else:
+            preview.conversations += 1
+            preview.first = [*preview.first, item][:_SHOWN]
+            preview.formats = list(dict.fromkeys([*preview.formats, item.format]))
     return preview

@@ -1,6 +1,7 @@
 """Past imports, and undoing one. What was reviewed, or is in a later import too, stays."""
 
 import json
+import time
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -18,6 +19,8 @@ from db.tables import ConversationRow, DraftCaseRow, ImportRow, LeaseRow, Revisi
 from evaluator.faults import refusal
 
 _BATCH_SIZE = 500
+# SQLite keeps no queue of writers, so a reviewer's save needs a gap between batches.
+_GAP_S = 0.02
 
 _Fate = Literal["removed", "restored", "reviewed", "imported_again"]
 
@@ -51,6 +54,7 @@ def undo_import(workspace: Workspace, actor: Actor, number: int) -> Undone:
                 record.undone = True
                 return Undone(**fates)
             fates.update(_undo(session, actor, record, ids))
+        time.sleep(_GAP_S)
 
 
 def _undoable(session: Session, number: int) -> ImportRow:

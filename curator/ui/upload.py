@@ -57,17 +57,15 @@ def draw() -> None:
             key=f"files {st.session_state.get('uploads', 0)}",
         )
         st.caption(t("For a file over 200 MB, use `casewright import FILE`."))
-        if not files:
-            st.button(t("Import files"), type="primary", disabled=True, width="stretch")
-            with previewing:
-                show("importing.nothing_chosen")
-            return
-        options = upload_options.choose(_sources(files))
+        options = upload_options.choose(_sources(files)) if files else None
         with previewing:
-            preview = _preview(files, options)
-            show("importing.preview", preview, _reasons(preview.faults[:_REJECTIONS_PREVIEWED]))
-        is_hopeless = preview.is_complete and not (preview.conversations or preview.late_feedback)
-        if st.button(t("Import files"), type="primary", disabled=is_hopeless, width="stretch"):
+            if options:
+                is_readable = _show_preview(files, options)
+            else:
+                is_readable = False
+                show("importing.name_columns" if files else "importing.nothing_chosen")
+        label = t("Import files")
+        if st.button(label, type="primary", disabled=not is_readable, width="stretch") and options:
             _import(files, options)
 
 
@@ -82,14 +80,17 @@ def _sources(files: list[UploadedFile]) -> list[tuple[str, IO[bytes]]]:
     return [(file.name, io.BytesIO(file.getvalue())) for file in files]
 
 
-def _preview(files: list[UploadedFile], options: ReadOptions) -> Preview:
+def _show_preview(files: list[UploadedFile], options: ReadOptions) -> bool:
+    """Says whether there may be anything to import."""
     asked = [file.file_id for file in files], options
     if st.session_state.get("previewed") != asked:
         with st.spinner(t("Reading…")):
             st.session_state["preview"] = preview_import(*here(), _sources(files), options)
         st.session_state["previewed"] = asked
     preview: Preview = st.session_state["preview"]
-    return preview
+    formats = [upload_options.format_name(name) for name in preview.formats]
+    show("importing.preview", preview, formats, _reasons(preview.faults[:_REJECTIONS_PREVIEWED]))
+    return bool(preview.conversations or preview.late_feedback or not preview.is_complete)
 
 
 def _reasons(faults: list[Fault]) -> list[str]:
@@ -113,7 +114,7 @@ def _import(files: list[UploadedFile], options: ReadOptions) -> None:
         "{imported} imported, {updated} updated, {unchanged} unchanged, {rejected} rejected.",
         **result.counts,
     )
-    finish(summary, tone="problem" if result.rejected else "success")
+    finish(summary, tone="success" if result.read else "problem")
 
 
 def _past_imports() -> None:

@@ -34,7 +34,7 @@ def joined(
     result = stored.copy()
     if messages != stored["messages"]:
         result = arriving | stored
-        result["metadata"] = stored["metadata"] | arriving["metadata"]
+        result["metadata"] = _metadata(stored["metadata"], arriving["metadata"])
         tools = {tool["name"]: tool for tool in (*stored["tools"], *arriving["tools"])}
         result["tools"] = list(tools.values())
     result["messages"], result["feedback"] = messages, feedback
@@ -42,3 +42,11 @@ def joined(
     if arriving.get("bug_report"):
         result["bug_report"] = True
     return result
+
+
+def _metadata(stored: dict[str, Any], arriving: dict[str, Any]) -> dict[str, Any]:
+    """Newer values win, but each turn brings judges' scores of its own."""
+    old, new = stored.get("scores"), arriving.get("scores")
+    if isinstance(old, list) and isinstance(new, list):
+        return stored | arriving | {"scores": old + [score for score in new if score not in old]}
+    return stored | arriving
