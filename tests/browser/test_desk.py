@@ -224,3 +224,38 @@ def test_a_reviewer_masks_a_span_gives_a_test_value_and_sees_what_will_be_publis
     expect(page.get_by_text("There is nothing to review")).to_be_visible()
     desk.settle()
     assert [message["content"] for message in draft(workspace)[0].input] == published[:3]
+
+
+def test_a_stored_case_is_edited_and_removed_from_its_datasets_page(workspace, ada, app, page):
+    [key] = load(workspace, wrong_regulator()).values()
+    for dataset in ("first", "second"):
+        add_case(workspace, ada, key, dataset, CaseForm(assertions=[f"In the {dataset}"]))
+    page.goto(f"{app.url}/datasets?dataset=second")
+    page.get_by_role("button", name="Edit").click()
+    expect(page.get_by_label("Assertions, one to a line")).to_have_value("In the second")
+    page.get_by_label("Assertions, one to a line").fill("Edited")
+    page.get_by_role("button", name="Save", exact=True).click()
+    expect(page.locator(".desk .status")).to_have_text("All saved")
+    page.get_by_role("link", name="Back to the dataset").click()
+    expect(page.locator(".row li")).to_have_text("Edited")
+    page.get_by_role("button", name="Remove").click()
+    expect(page.get_by_text("The draft is empty")).to_be_visible()
+
+    page.get_by_role("link", name="Settings").click()
+    page.get_by_role("tab", name="History").click()
+    page.get_by_role("button", name="Undo").first.click()
+    expect(page.get_by_text("undone", exact=True)).to_be_visible()
+    assert [case.assertions for case in draft(workspace, "second")] == [["Edited"]]
+
+
+def test_a_tag_is_added_and_renamed_in_settings_and_offered_at_the_desk(workspace, app, page):
+    load(workspace, wrong_regulator())
+    page.goto(f"{app.url}/settings")
+    page.get_by_label("Name", exact=True).first.fill("Policy recall")
+    page.get_by_role("button", name="Add a trait").click()
+    page.locator(".st-key-row-trait-policy_recall").get_by_role("button", name="Edit").click()
+    page.get_by_role("dialog").get_by_label("Name", exact=True).fill("policy")
+    page.get_by_role("button", name="Save").click()
+    expect(page.locator(".st-key-row-trait-policy")).to_be_visible()
+    Desk(page, app).press("5")
+    expect(page.get_by_role("button", pressed=True)).to_have_text("policy5")

@@ -36,14 +36,14 @@ _UNPROVEN_SHOWN = 10
 
 def draw() -> None:
     datasets = {dataset.name: dataset for dataset in list_datasets(*here())}
+    asked = st.query_params.get("dataset")
     with st.container(horizontal=True, vertical_alignment="center"):
         st.title(t("Datasets"), anchor=False)
         if datasets:
             name = st.selectbox(
                 t("Dataset"),
                 datasets,
-                key="dataset",
-                bind="query-params",
+                index=list(datasets).index(asked) if asked in datasets else 0,
                 label_visibility="collapsed",
                 width=280,
             )
