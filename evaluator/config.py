@@ -1,6 +1,7 @@
 """The config file: which dataset to run, on which agent, and what counts as passing."""
 
 import itertools
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -16,6 +17,8 @@ from evaluator.validation import Strict, read_text
 
 DEFAULT_JUDGE_MODEL = "claude-sonnet-5-6"
 MAX_VARIANTS = 200
+# YAML that was copied from a web page has no-break spaces where its structure needs plain ones.
+_SPACING = re.compile(r"(?:^|[:,-])[ \xa0]+", re.MULTILINE)
 
 Provider = Literal["anthropic", "openai"]
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -245,7 +248,7 @@ class Config(Strict):
 
 
 def read_yaml(path: Path) -> dict[str, Any]:
-    text = read_text(path)
+    text = _SPACING.sub(lambda spacing: spacing[0].replace("\xa0", " "), read_text(path))
     try:
         data = map_strings(YAML(typ="safe", pure=True).load(text), storable)
     except MarkedYAMLError as error:

@@ -157,7 +157,7 @@ def load_dataset(path: Path | str) -> Dataset:
 
 def parse_dataset(text: str, source: object) -> Dataset:
     try:
-        data = jsontext.loads_shallow(text)
+        data = jsontext.loads_shallow(text) if text.strip() else None
     except json.JSONDecodeError as error:
         place = f"{source}:{error.lineno}:{error.colno}"
         raise refusal(place, f"is not valid JSON ({error.msg})", "Mend it there.") from None

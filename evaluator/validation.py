@@ -57,7 +57,7 @@ def _fault(error: ErrorDetails, schema: Schema, data: Any, source: object) -> Fa
         case "missing":
             hint = siblings.get(str(error["loc"][-1]), {}).get("description")
             return Fault(place, "is missing", f"Add it: {hint}" if hint else "Add it.")
-        case "union_tag_not_found":
+        case "union_tag_not_found" | "union_tag_invalid" if context.get("tag") in (None, "None"):
             return Fault(place, "has no type", "Add the key 'type'.")
         case "union_tag_invalid":
             tags = [tag.strip(" '") for tag in context["expected_tags"].split(",")]

@@ -188,3 +188,17 @@ def test_a_key_that_cannot_go_in_a_header_is_refused(model, monkeypatch):
     [fault] = faults_of([case()], target=CLAUDE)
 
     assert fault.startswith("ANTHROPIC_API_KEY: holds a character")
+
+
+def test_no_break_spaces_from_a_web_page_read_as_spaces():
+    Path("eval.yaml").write_text(
+        "target:\n\xa0\xa0type:\xa0recorded\nname: a\xa0b", encoding="utf-8"
+    )
+
+    assert read_yaml(Path("eval.yaml")) == {"target": {"type": "recorded"}, "name": "a\xa0b"}
+
+
+def test_an_empty_type_is_reported_as_missing():
+    assert faults_of([case()], target={"type": None}) == [
+        "eval.yaml: target: has no type. Add the key 'type'."
+    ]
