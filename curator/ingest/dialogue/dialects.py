@@ -154,7 +154,7 @@ def read_definitions(raw: Any) -> list[Tool]:
     if not raw:
         return []
     raw = unpacked(raw)
-    tools = []
+    tools: list[Any] = []
     for tool in map(unpacked, raw if isinstance(raw, list) else [raw]):
         is_group = isinstance(tool, dict) and not tool.keys() & {"name", "type", "function"}
         grouped = is_group and first_of(tool, "function_declarations", "functionDeclarations")

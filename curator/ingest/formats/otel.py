@@ -88,7 +88,9 @@ def _attributes(holder: Raw) -> Raw:
 def _value(typed: Any) -> Any:
     if not isinstance(typed, dict):
         return typed
-    kind, value = next(iter(typed.items()), ("", None))
+    if not typed:
+        return None
+    kind, value = next(iter(typed.items()))
     if kind.startswith("array"):
         return [_value(item) for item in value.get("values", ())]
     return _attributes({"attributes": value.get("values")}) if kind.startswith("kvlist") else value
