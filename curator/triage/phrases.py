@@ -25,54 +25,39 @@ _REACH = 80
 
 
 class Phrasebook:
-    """The phrases for one role. A team's `own` are literal, and win over the listed ones."""
+    """The phrases for one role. A team's `own` and `ignored` ones are taken literally."""
 
-    def __init__(self, role: str, own: Mapping[str, Sequence[str]]) -> None:
-        listed = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
-        kinds = {
-            phrase: kind
-            for kind, patterns in listed[role].items()
-            for pattern in patterns
-            for phrase in _expanded(pattern)
+    def __init__(self, role: str, own: Mapping[str, Sequence[str]], ignored: Sequence[str]) -> None:
+        lists = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))[role]
+        listed = {
+            it: kind for kind in lists for pattern in lists[kind] for it in _expanded(pattern)
         }
-        teams = {phrase.lower(): kind for kind, phrases in own.items() for phrase in phrases}
-        kinds |= teams | {_START + it: kind for it, kind in teams.items() if _START + it in kinds}
-        # A match at the very start comes first, and "^no" would hide "no help".
-        openers = tuple(phrase[1:] for phrase in kinds if phrase[0] == _START)
-        kinds = {_START + it: kind for it, kind in kinds.items() if it.startswith(openers)} | kinds
-        spelled = {
-            phrase.replace("'", mark).encode(): kind
-            for phrase, kind in kinds.items()
-            for mark in ("'", "’", "")
-            if phrase != "'"
-        }
-        self._entries = [
-            (kind, phrase[0] in _IN_A_WORD, phrase[-1] in _IN_A_WORD)
-            for phrase, kind in spelled.items()
-        ]
-        self._matches = BytesAhoCorasick(
-            list(spelled), MatchKind.LeftmostLongest, implementation=Implementation.DFA
-        ).find_matches_as_indexes
+        teams = {it: kind for kind in own for phrase in own[kind] for it in _cased(phrase)}
+        harmless = {it: "harmless" for phrase in ignored for it in _cased(phrase)}
+        harmless |= {_START + phrase: "harmless" for phrase in harmless}
+        # The team's have a pass of their own, where no listed phrase can overlap and hide them.
+        self._passes = [_compiled(kinds | harmless) for kinds in (listed, teams) if kinds]
 
     def find(self, text: str) -> dict[str, Place]:
         """The first phrase of each kind, leaving out any inside a word or a pasted block."""
-        searched = _searchable(text)
+        searched = f"{_START}{text}{_END}".encode().lower()
         if "\n" in text or "`" in text:
-            searched = _PASTED.sub(lambda pasted: bytes(len(pasted[0])), searched) + b"\0"
+            searched = _PASTED.sub(lambda pasted: bytes(len(pasted[0])), searched)
         found: dict[str, Place] = {}
-        for entry, start, end in self._matches(searched):
-            kind, opens_a_word, closes_a_word = self._entries[entry]
-            if not (
-                kind in found
-                or (closes_a_word and searched[end] in _IN_A_WORD)
-                or (opens_a_word and searched[start - 1] in _IN_A_WORD)
-            ):
-                found[kind] = start, end
+        for matcher, entries in self._passes:
+            for entry, start, end in matcher.find_matches_as_indexes(searched):
+                kind, opens_a_word, closes_a_word = entries[entry]
+                if not (
+                    kind in found
+                    or (closes_a_word and searched[end] in _IN_A_WORD)
+                    or (opens_a_word and searched[start - 1] in _IN_A_WORD)
+                ):
+                    found[kind] = start, end
         return found
 
 
 def sentence_around(text: str, place: Place) -> str:
-    searched = _searchable(text)
+    searched = f"{_START}{text}".encode()
     first, last = (len(searched[1:edge].decode()) for edge in place)
     start = max(0, first - _REACH)
     for earlier in _SENTENCE_END.finditer(text, start, first):
@@ -81,9 +66,26 @@ def sentence_around(text: str, place: Place) -> str:
     return text[start : later.end() if later else last + _REACH].strip()
 
 
-def _searchable(text: str) -> bytes:
-    # İ is the one letter that is longer in lower case, which would shift every place after it.
-    return f"{_START}{text}{_END}".replace("İ", "I").lower().encode()
+def _compiled(kinds: dict[str, str]) -> tuple[BytesAhoCorasick, list[tuple[str, bool, bool]]]:
+    # A match at the very start comes first, and "^no" would hide "no help".
+    openers = tuple(phrase[1:] for phrase in kinds if phrase[0] == _START)
+    kinds = {_START + it: kind for it, kind in kinds.items() if it.startswith(openers)} | kinds
+    spelled = {
+        spelling.encode().lower(): kind
+        for phrase, kind in kinds.items()
+        for mark in ("'", "’", "")
+        if (spelling := phrase.replace("'", mark))
+    }
+    matcher = BytesAhoCorasick(list(spelled), MatchKind.LeftmostLongest, Implementation.DFA)
+    return matcher, [
+        (kind, it[0] in _IN_A_WORD, it[-1] in _IN_A_WORD) for it, kind in spelled.items()
+    ]
+
+
+def _cased(phrase: str) -> list[str]:
+    """Messages are lowered as bytes, for speed, which leaves letters outside ASCII alone."""
+    phrase = phrase.replace("’", "'")
+    return [phrase, phrase.lower(), phrase.upper(), phrase.capitalize(), phrase.title()]
 
 
 def _expanded(pattern: str) -> Iterator[str]:

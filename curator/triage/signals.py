@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from operator import attrgetter
 from typing import NamedTuple
 
 from rapidfuzz.fuzz import ratio
@@ -34,7 +35,8 @@ _MAY_REPORT_FAILURE = re.compile(r'"(?:error|success"|ok")')
 _TURNS_TO_DROP_A_REQUEST = 3
 _RECENT_QUESTIONS = 3
 _SHORTEST_QUESTION_BYTES = 18  # Three or four words, or six Chinese characters.
-_LONGEST_COMPARED = 300
+_LONGEST_COMPARED = 500
+_START_COMPARED = 64  # One machine word of the comparison.
 _COURTESIES = frozenset({"thanks", "farewell", "assent"})
 _NUMBERS = re.compile(r"\d+")
 
@@ -56,7 +58,7 @@ def find_signals(
         *_in_actions(messages, settings.hand_over_tools),
         *_repeated_question(user, settings.repeat_likeness),
     ]
-    found.sort(key=lambda signal: signal.message)
+    found.sort(key=attrgetter("message"))
     if conversation["escalated"] and not any(signal.name == "escalation" for signal in found):
         found.append(Signal("escalation", last, FLAGGED_BY_SOURCE))
     if conversation.get("bug_report"):
@@ -137,7 +139,9 @@ def _repeated_question(user: list[Turn], likeness: int) -> Iterator[Signal]:
         said = said.lower()
         for earlier in recent[-_RECENT_QUESTIONS:]:
             if (
-                ratio(said, earlier, score_cutoff=likeness)
+                # Comparing the starts first is several times as fast.
+                ratio(said[:_START_COMPARED], earlier[:_START_COMPARED], score_cutoff=likeness - 30)
+                and ratio(said, earlier, score_cutoff=likeness)
                 # The same words about another part or order are a new question.
                 and _NUMBERS.findall(said) == _NUMBERS.findall(earlier)
                 and (_COURTESIES.isdisjoint(found) or "?" in said or "？" in said)

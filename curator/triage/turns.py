@@ -32,7 +32,7 @@ def read_turns(messages: list[Message], settings: TriageSettings) -> tuple[list[
 
 @lru_cache(4)
 def _phrasebooks(settings: TriageSettings) -> tuple[Phrasebook, Phrasebook]:
-    ignored = {"harmless": settings.ignored_phrases}
+    ignored = settings.ignored_phrases
     by_user = {"anger": settings.frustration_phrases, "wants_person": settings.escalation_phrases}
     by_agent = {"refusal": settings.refusal_phrases}
-    return Phrasebook("user", by_user | ignored), Phrasebook("assistant", by_agent | ignored)
+    return Phrasebook("user", by_user, ignored), Phrasebook("assistant", by_agent, ignored)
