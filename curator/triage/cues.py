@@ -55,6 +55,8 @@ WEIGHTS = {
     "has_long_thread": 0.05,
 }
 
+# Cues come together, so their sum overstates. Too sure an order would be slow to correct.
+_DISCOUNT = 0.55
 _PLEASED = frozenset({"thanks", "praise"})
 _CLOSING = _PLEASED | {"farewell", "assent"}
 _DISPLEASED = frozenset(
@@ -92,7 +94,8 @@ def find_cues(user: list[Turn], agent: list[Turn], signals: Sequence[Signal]) ->
 
 
 def log_odds(cues: Cues) -> float:
-    return sum([WEIGHTS[cue] * math.log1p(n) for cue, n in cues.items() if n and cue in WEIGHTS])
+    terms = [WEIGHTS[cue] * math.log1p(n) for cue, n in cues.items() if n and cue in WEIGHTS]
+    return _DISCOUNT * sum(terms)
 
 
 def _rephrasing(texts: list[str]) -> float:

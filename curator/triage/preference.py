@@ -17,7 +17,7 @@ from curator.triage.features import Features, Numbers
 # these are averaged by how well each explains the decisions.
 _WORDING_VARIANCES = (6.0, 15.0, 40.0, 100.0)
 _MEASURE_VARIANCES = (0.02, 0.06, 0.2)
-_OFFSET_VARIANCE = 0.05
+_OFFSET_VARIANCE = 0.16
 _INTERCEPT_VARIANCE = 4.0
 _MOST_TO_WEIGH_VARIANCES = 200
 _MOST_NEWTON_STEPS = 30

@@ -22,7 +22,7 @@ _EXPLICIT = {"feedback_down": 100, "bug_report": 70, "escalation": 60, "feedback
 _FROM_TEXT = ("frustration", "repeated_question", "tool_error", "refusal", "long_thread")
 _STRONGEST_FIRST = (*_EXPLICIT, *_FROM_TEXT)
 _MOST_FROM_TEXT = 29  # Under the least explicit signal, so that the text never outranks one.
-_MIDDLING_ODDS = 3
+_MIDDLING_ODDS = 2
 
 
 def bit_of(signal_name: str) -> int:
@@ -40,8 +40,8 @@ def strongest_first(signals: Sequence[Signal]) -> list[Signal]:
 def score(signals: Sequence[Signal], log_odds: float) -> float:
     """`log_odds` is what the text suggests. Its curve flattens slowly, so that extremes differ."""
     explicit = sum(_EXPLICIT.get(name, 0) for name in {signal.name for signal in signals})
-    share = 0.5 + math.atan((log_odds - _MIDDLING_ODDS) / 2) / math.pi
-    return round(explicit + _MOST_FROM_TEXT * share, 4)
+    share = 0.5 + math.atan(log_odds - _MIDDLING_ODDS) / math.pi
+    return round(explicit + _MOST_FROM_TEXT * share, 5)
 
 
 def flagged_reply(spans: Sequence[ReplySpan], signals: Sequence[Signal]) -> ReplySpan | None:

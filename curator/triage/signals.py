@@ -37,6 +37,7 @@ _RECENT_QUESTIONS = 3
 _SHORTEST_QUESTION_BYTES = 18  # Three or four words, or six Chinese characters.
 _LONGEST_COMPARED = 500
 _START_COMPARED = 64  # One machine word of the comparison.
+_START_SLACK = 30
 _COURTESIES = frozenset({"thanks", "farewell", "assent"})
 _NUMBERS = re.compile(r"\d+")
 
@@ -82,8 +83,8 @@ def _in_phrases(user: list[Turn], agent: list[Turn]) -> Iterator[Signal]:
     for index, text, found in user:
         if place := found.get("pushback") or found.get("anger"):
             yield Signal("frustration", index, sentence_around(text, place))
-        if (place := found.get("wants_person")) and not _was_dropped(index, user, agent):
-            yield Signal("escalation", index, sentence_around(text, place))
+        if "wants_person" in found and not _was_dropped(index, user, agent):
+            yield Signal("escalation", index, sentence_around(text, found["wants_person"]))
     for index, text, found in agent:
         if "refusal" in found:
             yield Signal("refusal", index, sentence_around(text, found["refusal"]))
@@ -131,21 +132,23 @@ def _reports_error(result: str) -> bool:
 
 
 def _repeated_question(user: list[Turn], likeness: int) -> Iterator[Signal]:
-    recent: list[str] = []
+    recent: list[tuple[str, str]] = []
     for index, text, found in user:
-        said = text[:_LONGEST_COMPARED]
-        if len(said) < _SHORTEST_QUESTION_BYTES and len(said.encode()) < _SHORTEST_QUESTION_BYTES:
+        # Comparing the starts first is several times as fast.
+        start = text[:_START_COMPARED].lower()
+        if len(start.encode()) < _SHORTEST_QUESTION_BYTES:
             continue
-        said = said.lower()
-        for earlier in recent[-_RECENT_QUESTIONS:]:
-            if (
-                # Comparing the starts first is several times as fast.
-                ratio(said[:_START_COMPARED], earlier[:_START_COMPARED], score_cutoff=likeness - 30)
-                and ratio(said, earlier, score_cutoff=likeness)
-                # The same words about another part or order are a new question.
-                and _NUMBERS.findall(said) == _NUMBERS.findall(earlier)
-                and (_COURTESIES.isdisjoint(found) or "?" in said or "？" in said)
-            ):
-                yield Signal("repeated_question", index, text)
-                return
-        recent.append(said)
+        for earlier_start, earlier in recent[-_RECENT_QUESTIONS:]:
+            if ratio(start, earlier_start) >= likeness - _START_SLACK:
+                is_question = _COURTESIES.isdisjoint(found) or "?" in text or "？" in text
+                if is_question and _asks_the_same(text, earlier, likeness):
+                    yield Signal("repeated_question", index, text)
+                    return
+        recent.append((start, text))
+
+
+def _asks_the_same(later: str, earlier: str, likeness: int) -> bool:
+    """The same words about another part or order are a new question."""
+    later, earlier = later[:_LONGEST_COMPARED].lower(), earlier[:_LONGEST_COMPARED].lower()
+    is_alike = ratio(later, earlier) >= likeness
+    return is_alike and _NUMBERS.findall(later) == _NUMBERS.findall(earlier)
