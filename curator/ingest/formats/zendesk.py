@@ -105,7 +105,7 @@ def _found(held: list[Record]) -> Found:
     embedded = [ticket.get(key) for key in ("requester", "submitter", "assignee")]
     listed = [user for record in held for user in record.value.get("users") or ()]
     users = {user.get("id"): user for user in (*embedded, *listed) if isinstance(user, dict)}
-    said: list[tuple[str, Any, str]] = []
+    said: list[tuple[str, str | None, str]] = []
     for entry in entries or [{"author_id": requester, "body": ticket.get("description")}]:
         author = entry.get("author") or users.get(entry.get("author_id"), {})
         role, name = (

@@ -3,7 +3,13 @@
 import streamlit as st
 
 from curator.history import recent_edits, undo
-from curator.ui import agent_settings, live_settings, masking_settings, taxonomy_settings
+from curator.ui import (
+    agent_settings,
+    live_settings,
+    masking_settings,
+    taxonomy_settings,
+    triage_settings,
+)
 from curator.ui.session import here
 from curator.ui.widgets import notice, refusals_shown, show
 from evaluator.language import t
@@ -14,6 +20,7 @@ def draw() -> None:
     sections = {
         t("Taxonomy"): taxonomy_settings.draw,
         t("Agents and models"): agent_settings.draw,
+        t("Signals"): triage_settings.draw,
         t("Masking"): masking_settings.draw,
         t("Live endpoint"): live_settings.draw,
         t("History"): _history,
