@@ -65,6 +65,30 @@ class ConversationRow(SQLModel, table=True):
     body: str
 
 
+class LikenessRow(SQLModel, table=True):
+    """A conversation's group of near-duplicates, and the hashes by which later ones find it."""
+
+    __tablename__ = "likenesses"
+
+    conversation_id: str = Field(primary_key=True, foreign_key="conversations.id")
+    group: str = Field(index=True)
+    digits: str = Field(index=True)
+    hashes: bytes
+
+
+class ScreeningRow(SQLModel, table=True):
+    """A model read a conversation. `message` is the reply that it found unhelpful, if any."""
+
+    __tablename__ = "screenings"
+
+    conversation_id: str = Field(primary_key=True, foreign_key="conversations.id")
+    model: str
+    made_at: datetime
+    message: int | None
+    quote: str
+    reason: str
+
+
 class RevisitRow(SQLModel, table=True):
     """An import met a conversation that was stored already. Undoing an import reads these."""
 

@@ -10,25 +10,40 @@ from evaluator.wording import count
 @click.option("--search", default="", metavar="TEXT", help="Text that was said, or an id.")
 @click.option("--signal", metavar="NAME", help="Only conversations with this signal.")
 @click.option("--limit", type=click.IntRange(1, 10**9), default=50, show_default=True)
-@click.option("--all", "everything", is_flag=True, help="No limit.")
+@click.option("--all", "everything", is_flag=True, help="No limit, and similar ones not folded.")
 @json_option
 def inbox(search: str, signal: str | None, limit: int, everything: bool, as_json: bool) -> None:
     """List unreviewed conversations, highest score first."""
+    from curator.triage.groups import Row, list_folded
     from curator.triage.inbox import InboxFilter, list_inbox
+    from curator.triage.learning import refresh_ranking
+    from curator.triage.upkeep import refresh_inbox
 
-    entries = list(list_inbox(*here(), InboxFilter(search, signal), None if everything else limit))
+    (workspace, actor), wanted = here(), InboxFilter(search, signal)
+    if everything:
+        refresh_ranking(workspace, actor)
+        rows = [Row(entry, 0) for entry in list_inbox(workspace, actor, wanted, None)]
+    else:
+        refresh_inbox(workspace, actor)
+        rows = list_folded(workspace, actor, wanted, limit)
     if as_json:
         show_json([
             {"id": e.id, "source_id": e.source_id, "score": e.score,
-             "signals": [each._asdict() for each in e.signals]}
-            for e in entries
+             "signals": [each._asdict() for each in e.signals], "similar": similar,
+             "finding": e.finding._asdict() if e.finding else None}
+            for e, similar in rows
         ])  # fmt: skip
         return
-    for entry in entries:
-        show(f"{entry.id}  {entry.score:5.1f}  {' '.join(entry.opening.split()):.70}")
+    for entry, similar in rows:
+        opening = f"{' '.join(entry.opening.split()):.70}"
+        folded = f"  (+{similar:,} similar)" if similar else ""
+        show(f"{entry.id}  {entry.score:5.1f}  {opening}{folded}")
         for name, message, evidence in entry.signals:
             show(f"    {name} at message {message}: {' '.join(evidence.split()):.70}")
-    if not entries:
+        if found := entry.finding:
+            quote = f"{' '.join(found.quote.split()):.70}"
+            show(f"    unhelpful, says {found.model}, at message {found.message}: {quote}")
+    if not rows:
         tell(
             "Nothing matches."
             if search or signal

@@ -13,8 +13,10 @@ from db.tables import (
     DraftCaseRow,
     EditRow,
     LeaseRow,
+    LikenessRow,
     MessageKeyRow,
     RevisitRow,
+    ScreeningRow,
     SpanRow,
     SuggestionRow,
     ThreadRow,
@@ -28,6 +30,7 @@ def remove_conversations(
     threads = select(ThreadRow.id).where(col(ThreadRow.conversation_id).in_(ids))
     session.exec(delete(SpanRow).where(col(SpanRow.thread).in_(threads)))
     dependants: list[Any] = [DraftCaseRow, LeaseRow, RevisitRow, SuggestionRow, ThreadRow]
+    dependants += [LikenessRow, ScreeningRow]
     for table in dependants + ([] if keep_message_keys else [MessageKeyRow]):
         session.exec(delete(table).where(table.conversation_id.in_(ids)))
     session.exec(delete(ConversationRow).where(col(ConversationRow.id).in_(ids)))

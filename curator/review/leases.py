@@ -7,6 +7,7 @@ from sqlalchemy import delete, func
 from sqlmodel import Session, col, select
 
 from curator.people import Actor, Role
+from curator.triage.groups import groups_of, in_order
 from curator.triage.inbox import InboxFilter
 from curator.workspace import Workspace
 from db.tables import ConversationRow, LeaseRow
@@ -67,5 +68,17 @@ def release(workspace: Workspace, actor: Actor, desk: str) -> None:
 
 
 def _next(session: Session, wanted: InboxFilter, excluded: list[str], limit: int) -> list[str]:
-    query = wanted.ranked(ConversationRow.id).where(col(ConversationRow.id).not_in(excluded))
-    return list(session.connection().scalars(query.limit(limit)))
+    """A near-duplicate of one that is decided or in someone's hand waits behind all the others."""
+    met: set[str] = set()
+    if not wanted.sample:
+        met |= groups_of(session, col(ConversationRow.state).in_(["kept", "skipped"]))
+        met |= groups_of(session, col(ConversationRow.id).in_(excluded))
+    fresh: list[str] = []
+    repeats: list[str] = []
+    for key, group in in_order(session, wanted):
+        if key not in excluded:
+            (repeats if group in met else fresh).append(key)
+            met.add(group)
+        if len(fresh) == limit:
+            break
+    return (fresh + repeats)[:limit]

@@ -3,12 +3,12 @@
 import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, fields
-from datetime import datetime
-from typing import Any, Literal
+from dataclasses import dataclass, fields, replace
+from datetime import UTC, date, datetime, time
+from typing import Any, Literal, NamedTuple
 
 import sqlalchemy
-from sqlalchemy import ColumnElement, Select, func
+from sqlalchemy import JSON, ColumnElement, Select, String, cast, func, type_coerce
 from sqlmodel import Session, col, select
 
 from curator.conversation import Conversation
@@ -17,23 +17,55 @@ from curator.people import Actor, Role
 from curator.triage.ranking import SIGNALS, bit_of
 from curator.triage.signals import Signal
 from curator.workspace import Workspace
-from db.tables import ConversationRow
+from db.tables import ConversationRow, ScreeningRow
 from evaluator import jsontext
 from evaluator.faults import Faults, refusal, suggest
 
 State = Literal["new", "kept", "skipped"]
 
 
+# SQLite reads these out of JSON as numbers.
+_AS_STORED = {"true": "1", "false": "0"}
+
+
+def in_metadata(*path: str) -> Any:
+    return type_coerce(ConversationRow.body, JSON)[("metadata", *path)]
+
+
 @dataclass(frozen=True)
 class InboxFilter:
+    """`since` and `until` are whole days in UTC. `field` and `value` are of the metadata.
+
+    `sample` is the first and last id of a random sample, which may wrap around.
+    """
+
     search: str = ""
     signal: str | None = None
     state: State = "new"
     newest_first: bool = False
+    source: str | None = None
+    since: date | None = None
+    until: date | None = None
+    field: str | None = None
+    value: str | None = None
+    sample: tuple[str, str] | None = None
 
     def conditions(self) -> list[ColumnElement[bool]]:
+        return [col(ConversationRow.state) == self.state, *self.conditions_in_any_state()]
+
+    def conditions_in_any_state(self) -> list[ColumnElement[bool]]:
         row = ConversationRow
-        conditions = [col(row.state) == self.state]
+        conditions = []
+        if self.sample:
+            first, last = self.sample
+            after, before = col(row.id) >= first, col(row.id) <= last
+            conditions.append(after & before if first <= last else after | before)
+        if self.source is not None:
+            conditions.append(col(row.source) == self.source)
+        if self.since:
+            conditions.append(col(row.created_at) >= datetime.combine(self.since, time.min, UTC))
+        if self.until:
+            conditions.append(col(row.created_at) <= datetime.combine(self.until, time.max, UTC))
         if self.signal:
             if self.signal not in SIGNALS:
                 raise refusal(
@@ -43,12 +75,28 @@ class InboxFilter:
         if sought := jsontext.storable(self.search).strip():
             is_said = col(row.searchable).contains(sought.casefold(), autoescape=True)
             conditions.append(is_said | (col(row.source_id) == sought) | (col(row.id) == sought))
+        if self.field is not None and self.value is not None:
+            spellings = [self.value, _AS_STORED.get(self.value, self.value)]
+            conditions.append(cast(in_metadata(self.field).as_string(), String).in_(spellings))
         return conditions
 
     def ranked(self, *columns: Any) -> Select[Any]:
-        order = col(ConversationRow.score).desc(), col(ConversationRow.id).desc()
-        by_time = [col(ConversationRow.created_at).desc().nulls_last()] if self.newest_first else []
-        return sqlalchemy.select(*columns).where(*self.conditions()).order_by(*by_time, *order)
+        row = ConversationRow
+        order: list[Any] = [col(row.score).desc(), col(row.id).desc()]
+        if self.sample:
+            order = [col(row.id) < self.sample[0], col(row.id)]
+        elif self.newest_first:
+            order.insert(0, col(row.created_at).desc().nulls_last())
+        return sqlalchemy.select(*columns).where(*self.conditions()).order_by(*order)
+
+
+class Finding(NamedTuple):
+    """A reply that a model found unhelpful. The quote is masked, as the model saw it."""
+
+    message: int
+    quote: str
+    reason: str
+    model: str
 
 
 @dataclass(frozen=True)
@@ -62,30 +110,51 @@ class InboxEntry:
     created_at: datetime | None
     state: State
     skip_reason: str | None
+    finding: Finding | None
 
     @classmethod
     def of(cls, row: Any) -> "InboxEntry":
-        values = {field.name: getattr(row, field.name) for field in fields(cls)}
+        values = {name: getattr(row, name) for name in _LISTED}
         values["signals"] = [Signal(*each) for each in json.loads(row.signals)]
-        return cls(**values)
+        finding = Finding(*(getattr(row, name) for name in Finding._fields))
+        return cls(**values, finding=None if row.message is None else finding)
+
+
+_LISTED = [field.name for field in fields(InboxEntry) if field.name != "finding"]
+_ENTRY_COLUMNS = [
+    *(getattr(ConversationRow, name) for name in _LISTED),
+    *(getattr(ScreeningRow, name) for name in Finding._fields),
+]
+_WITH_FINDINGS = sqlalchemy.outerjoin(ConversationRow, ScreeningRow)
 
 
 def list_inbox(
     workspace: Workspace, actor: Actor, wanted: InboxFilter, limit: int | None, offset: int = 0
 ) -> Iterator[InboxEntry]:
+    """Every match, with near-duplicates not folded."""
     actor.require(Role.VIEWER)
-    query = wanted.ranked(*(getattr(ConversationRow, field.name) for field in fields(InboxEntry)))
+    query = wanted.ranked(*_ENTRY_COLUMNS).select_from(_WITH_FINDINGS)
     with workspace.store.reading() as session:
         yield from map(
             InboxEntry.of, session.connection().execute(query.limit(limit).offset(offset))
         )
 
 
+def entries_by_id(session: Session, wanted: InboxFilter, ids: Sequence[str]) -> list[InboxEntry]:
+    """Those that match, in the order given."""
+    # Asked as a column. As a condition, it would send the store along the whole inbox's index.
+    is_match = sqlalchemy.and_(*wanted.conditions()).label("is_match")
+    query = sqlalchemy.select(*_ENTRY_COLUMNS, is_match).select_from(_WITH_FINDINGS)
+    rows = session.connection().execute(query.where(col(ConversationRow.id).in_(ids)))
+    found = {row.id: InboxEntry.of(row) for row in rows if row.is_match}
+    return [found[key] for key in ids if key in found]
+
+
 def count_signals(workspace: Workspace, actor: Actor, wanted: InboxFilter) -> Counter[str | None]:
     """How many conversations have each signal. Under None is the number of all of them."""
     actor.require(Role.VIEWER)
     bits = col(ConversationRow.signal_bits)
-    conditions = InboxFilter(wanted.search, None, wanted.state).conditions()
+    conditions = replace(wanted, signal=None).conditions()
     counts: Counter[str | None] = Counter()
     with workspace.store.reading() as session:
         for held, number in session.exec(
@@ -102,7 +171,11 @@ def is_empty(workspace: Workspace, actor: Actor) -> bool:
 
 
 def load_conversation(session: Session, conversation_id: str) -> tuple[InboxEntry, Conversation]:
-    if (row := session.get(ConversationRow, jsontext.storable(conversation_id))) is None:
+    query = sqlalchemy.select(*_ENTRY_COLUMNS, col(ConversationRow.body))
+    is_it = col(ConversationRow.id) == jsontext.storable(conversation_id)
+    session.flush()
+    row = session.connection().execute(query.select_from(_WITH_FINDINGS).where(is_it)).first()
+    if row is None:
         advice = "Use an id that `casewright inbox` lists. A source's own id can be searched for."
         raise refusal(conversation_id, "is not a conversation in this workspace", advice)
     return InboxEntry.of(row), json.loads(row.body)

@@ -20,7 +20,15 @@ from curator.ingest.storing.fragments import overlaps, with_fragment
 from curator.ingest.storing.merging import merged, one_begins_the_other
 from curator.triage.listing import listing
 from curator.triage.settings import TriageSettings, load_settings
-from db.tables import ConversationRow, MessageKeyRow, RevisitRow, SuggestionRow, TombstoneRow
+from db.tables import (
+    ConversationRow,
+    LikenessRow,
+    MessageKeyRow,
+    RevisitRow,
+    ScreeningRow,
+    SuggestionRow,
+    TombstoneRow,
+)
 
 Outcome = Literal["imported", "updated", "unchanged"]
 
@@ -201,8 +209,11 @@ def rewrite(session: Session, stored: Stored, conversation: Conversation) -> dic
     """Give a row another body, and rank it again. What reviewers decided about it stays."""
     columns = listing(conversation, load_settings(session))
     session.exec(update(ConversationRow).filter_by(id=stored.id).values(columns))
-    if history(conversation["messages"])[: len(stored.steps)] != stored.steps:
-        session.exec(delete(SuggestionRow).filter_by(conversation_id=stored.id))
+    if (steps := history(conversation["messages"])) != stored.steps:
+        session.exec(delete(LikenessRow).filter_by(conversation_id=stored.id))
+    if steps[: len(stored.steps)] != stored.steps:
+        for table in (ScreeningRow, SuggestionRow):
+            session.exec(delete(table).filter_by(conversation_id=stored.id))
     if (keys := identity.message_keys(conversation)) != identity.message_keys(stored.conversation):
         session.exec(delete(MessageKeyRow).filter_by(conversation_id=stored.id))
         session.add_all(MessageKeyRow(**row) for row in _key_rows(stored.id, keys))

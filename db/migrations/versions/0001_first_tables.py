@@ -194,6 +194,19 @@ def upgrade() -> None:
     )
     op.create_index("ix_leases_desk", "leases", ["desk"])
     op.create_table(
+        "likenesses",
+        sa.Column("conversation_id", sa.String(), nullable=False),
+        sa.Column("group", sa.String(), nullable=False),
+        sa.Column("digits", sa.String(), nullable=False),
+        sa.Column("hashes", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["conversation_id"], ["conversations.id"], name="fk_likenesses_conversation_id"
+        ),
+        sa.PrimaryKeyConstraint("conversation_id", name="pk_likenesses"),
+    )
+    op.create_index("ix_likenesses_digits", "likenesses", ["digits"])
+    op.create_index("ix_likenesses_group", "likenesses", ["group"])
+    op.create_table(
         "revisits",
         sa.Column("number", sa.Integer(), nullable=False),
         sa.Column("conversation_id", sa.String(), nullable=False),
@@ -206,6 +219,19 @@ def upgrade() -> None:
     )
     op.create_index("ix_revisits_conversation_id", "revisits", ["conversation_id"])
     op.create_index("ix_revisits_import_number", "revisits", ["import_number"])
+    op.create_table(
+        "screenings",
+        sa.Column("conversation_id", sa.String(), nullable=False),
+        sa.Column("model", sa.String(), nullable=False),
+        sa.Column("made_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("message", sa.Integer(), nullable=True),
+        sa.Column("quote", sa.String(), nullable=False),
+        sa.Column("reason", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["conversation_id"], ["conversations.id"], name="fk_screenings_conversation_id"
+        ),
+        sa.PrimaryKeyConstraint("conversation_id", name="pk_screenings"),
+    )
     op.create_table(
         "suggestions",
         sa.Column("conversation_id", sa.String(), nullable=False),
