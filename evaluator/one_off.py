@@ -1,5 +1,7 @@
 """Model calls and small evaluations that leave no run behind, for use while a case is written."""
 
+import asyncio
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -13,6 +15,7 @@ from evaluator.faults import refusal
 from evaluator.journal import Journal
 from evaluator.limits import RunStopped
 from evaluator.plan import load_plan
+from evaluator.protocols import Services
 from evaluator.results import Trial, TrialResult
 from evaluator.run_folder import JOURNAL, Selection
 from evaluator.scorers.asking import Answer, NoVerdict, Question
@@ -33,6 +36,32 @@ def ask(question: Question[Answer], material: str, about: Case) -> Answer:
             return uvloop.run(asking(Path(folder)))
     except (NoVerdict, RunStopped) as failure:
         raise refusal(question.settings.model, "gave no usable answer", str(failure)) from None
+
+
+def ask_each(
+    question: Question[Answer], materials: Mapping[str, str], keep: Callable[[str, Answer], None]
+) -> list[str]:
+    """Ask about many at once, and hand over each answer as it comes. Says why any went without."""
+    config = Config(dataset="none", target=RecordedTarget(type="recorded"), judge=question.settings)
+    waiting, failures = iter(materials.items()), list[str]()
+    trial = Trial(Variant("", {}), Case.model_validate({"id": "none", "input": "none"}), 1)
+
+    async def work(services: Services) -> None:
+        for key, material in waiting:
+            try:
+                keep(key, await question.ask(material, trial, services, lambda _: ""))
+            except NoVerdict as failure:
+                failures.append(str(failure))
+            except RunStopped as failure:
+                failures.extend([str(failure)] * (1 + len(list(waiting))))
+
+    async def asking(folder: Path) -> None:
+        async with open_services(config, Journal(folder / JOURNAL), None) as services:
+            await asyncio.gather(*(work(services) for _ in range(config.concurrency)))
+
+    with TemporaryDirectory() as folder:
+        uvloop.run(asking(Path(folder)))
+    return failures
 
 
 def score(

@@ -19,12 +19,14 @@ from curator.triage.cues import Cues
 from curator.triage.listing import examine
 from curator.triage.settings import TriageSettings, load_settings
 from curator.workspace import Workspace
-from db.tables import ConversationRow
+from db.tables import ConversationRow, ScreeningRow
 from evaluator import jsontext
 
 _DECIDED = ("kept", "skipped")
 _MOST_OF_EACH_DECISION = 600
 _BATCH_SIZE = 250
+# In log-odds: enough to put a polite conversation that a model found unhelpful among complaints.
+_LIFT = 6.0
 
 _Corrector = Callable[[Sequence[Conversation], Sequence[Cues]], list[float]]
 
@@ -95,6 +97,11 @@ def _bodies(session: Session, ids: Sequence[str]) -> dict[str, str]:
     return dict(session.exec(query).all()) if ids else {}
 
 
+def _found_unhelpful(session: Session, ids: Sequence[str]) -> set[str]:
+    key, message = col(ScreeningRow.conversation_id), col(ScreeningRow.message)
+    return set(session.exec(select(key).where(key.in_(ids), message.is_not(None))))
+
+
 def _corrector(basis: _Basis, bodies: dict[str, str]) -> _Corrector:
     # Imported late: they take longer to load than an unchanged inbox takes to list.
     import numpy as np
@@ -125,17 +132,18 @@ def _rescore(
     for start in range(0, len(ids), _BATCH_SIZE):
         with workspace.store.reading() as session:
             bodies = _bodies(session, ids[start : start + _BATCH_SIZE])
+            lifted = _found_unhelpful(session, list(bodies))
         if not bodies:
             continue
-        changes = _changes(bodies, basis, correct)
+        changes = _changes(bodies, basis, correct, lifted)
         with workspace.store.writing() as session:
-            if current_basis(session) != basis:
+            if current_basis(session) != basis or _found_unhelpful(session, list(bodies)) != lifted:
                 return
             session.connection().execute(if_unchanged, changes)
 
 
 def _changes(
-    bodies: dict[str, str], basis: _Basis, correct: _Corrector | None
+    bodies: dict[str, str], basis: _Basis, correct: _Corrector | None, lifted: set[str]
 ) -> list[dict[str, Any]]:
     conversations = [json.loads(body) for body in bodies.values()]
     findings = [examine(conversation, basis.settings) for conversation in conversations]
@@ -143,6 +151,7 @@ def _changes(
         correct(conversations, [it.cues for it in findings]) if correct else [0.0] * len(bodies)
     )
     return [
-        found.columns(basis.digest, correction) | {"key": key, "read": body}
+        found.columns(basis.digest, correction + _LIFT * (key in lifted))
+        | {"key": key, "read": body}
         for (key, body), found, correction in zip(bodies.items(), findings, learnt, strict=True)
     ]

@@ -29,6 +29,10 @@ def bit_of(signal_name: str) -> int:
     return 1 << SIGNALS.index(signal_name)
 
 
+def is_explicit(signals: Sequence[Signal]) -> bool:
+    return any(signal.name in _EXPLICIT for signal in signals)
+
+
 def strongest_first(signals: Sequence[Signal]) -> list[Signal]:
     """Every piece of feedback, and the first of each other kind."""
     kept: dict[object, Signal] = {}

@@ -208,6 +208,8 @@ class Batch:
 def rewrite(session: Session, stored: Stored, conversation: Conversation) -> dict[str, Any]:
     """Give a row another body, and rank it again. What reviewers decided about it stays."""
     columns = listing(conversation, load_settings(session))
+    if session.get(ScreeningRow, stored.id):
+        columns["ranked_by"] = ""  # What a model found is added when the ranking is next refreshed.
     session.exec(update(ConversationRow).filter_by(id=stored.id).values(columns))
     if (steps := history(conversation["messages"])) != stored.steps:
         session.exec(delete(LikenessRow).filter_by(conversation_id=stored.id))
