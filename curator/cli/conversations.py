@@ -14,7 +14,7 @@ from evaluator.wording import count
 @json_option
 def inbox(search: str, signal: str | None, limit: int, everything: bool, as_json: bool) -> None:
     """List unreviewed conversations, highest score first."""
-    from curator.triage.groups import Row, list_folded
+    from curator.triage.groups import list_folded
     from curator.triage.inbox import InboxFilter, list_inbox
     from curator.triage.learning import refresh_ranking
     from curator.triage.upkeep import refresh_inbox
@@ -22,10 +22,10 @@ def inbox(search: str, signal: str | None, limit: int, everything: bool, as_json
     (workspace, actor), wanted = here(), InboxFilter(search, signal)
     if everything:
         refresh_ranking(workspace, actor)
-        rows = [Row(entry, 0) for entry in list_inbox(workspace, actor, wanted, None)]
+        rows = [(entry, 0) for entry in list_inbox(workspace, actor, wanted, None)]
     else:
         refresh_inbox(workspace, actor)
-        rows = list_folded(workspace, actor, wanted, limit)
+        rows = [(it.entry, it.similar) for it in list_folded(workspace, actor, wanted, limit)]
     if as_json:
         show_json([
             {"id": e.id, "source_id": e.source_id, "score": e.score,

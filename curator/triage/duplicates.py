@@ -105,11 +105,11 @@ class _Groups:
     def _fetch(self, digits: Collection[str]) -> None:
         row = LikenessRow
         query = select(row.group, row.conversation_id, row.digits, row.hashes)
-        for group, key, *sketch in self._connection.execute(
+        for group, key, shared, hashes in self._connection.execute(
             query.where(col(row.digits).in_(digits))
         ):
             if group not in self._member_of:
-                self._remember(group, key, Sketch(*sketch).bands())
+                self._remember(group, key, Sketch(shared, hashes).bands())
         self._digits_fetched.update(digits)
 
     def _read_wording(self, group: str) -> Wording:

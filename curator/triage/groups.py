@@ -24,6 +24,7 @@ class Row(NamedTuple):
 
     entry: InboxEntry
     similar: int
+    group: str
 
 
 def list_folded(
@@ -48,9 +49,13 @@ def rows_in_order(
 
 def count_rows(workspace: Workspace, actor: Actor, wanted: InboxFilter) -> int:
     actor.require(Role.VIEWER)
-    query = select(func.count(_group_under(wanted).distinct())).select_from(ConversationRow)
+    group = col(LikenessRow.group)
     with workspace.store.reading() as session:
-        return session.exec(query.outerjoin(LikenessRow).where(*wanted.conditions())).one()
+        matches = session.exec(select(func.count()).where(*wanted.conditions())).one()
+        if wanted.sample:
+            return matches
+        sizes = _sizes(session, wanted, select(group).group_by(group).having(func.count() > 1))
+    return matches - sum(size - 1 for size in sizes.values() if size)
 
 
 def similar_ids(
@@ -69,10 +74,11 @@ def similar_ids(
 
 def in_order(session: Session, wanted: InboxFilter) -> Iterator[tuple[str, str]]:
     """Each match and its group, read along the inbox's index for only as long as is asked."""
-    query = wanted.ranked(ConversationRow.id, _group_under(wanted))
+    group = col(ConversationRow.id) if wanted.sample else GROUP
+    query = wanted.ranked(ConversationRow.id, group.label("group"))
     query = query.select_from(ConversationRow).outerjoin(LikenessRow)
     with closing(session.connection().execute(query)) as matches:
-        yield from ((key, group) for key, group in matches)
+        yield from ((match.id, match.group) for match in matches)
 
 
 def first_of_each(session: Session, wanted: InboxFilter) -> Iterator[str]:
@@ -88,10 +94,6 @@ def groups_of(session: Session, *conditions: ColumnElement[bool]) -> set[str]:
     return set(session.exec(query.where(*conditions).distinct()))
 
 
-def _group_under(wanted: InboxFilter) -> Any:
-    return col(ConversationRow.id) if wanted.sample else GROUP
-
-
 def _if_matching(wanted: InboxFilter, column: Any) -> Select[Any]:
     """Not a join, so that the store starts from the group and not from the whole inbox."""
     is_this_one = col(ConversationRow.id) == LikenessRow.conversation_id
@@ -99,13 +101,20 @@ def _if_matching(wanted: InboxFilter, column: Any) -> Select[Any]:
     return query.correlate(LikenessRow)
 
 
+def _sizes(session: Session, wanted: InboxFilter, groups: set[str] | Select[Any]) -> dict[str, int]:
+    group = col(LikenessRow.group)
+    matching = func.count(_if_matching(wanted, ConversationRow.id).scalar_subquery())
+    return dict(
+        session.exec(select(group, matching).where(group.in_(groups)).group_by(group)).all()
+    )
+
+
 def _rows(session: Session, wanted: InboxFilter, ids: Sequence[str]) -> list[Row]:
     entries = entries_by_id(session, wanted, ids)
     if wanted.sample:
-        return [Row(entry, 0) for entry in entries]
+        return [Row(entry, 0, entry.id) for entry in entries]
     key, group = col(LikenessRow.conversation_id), col(LikenessRow.group)
     group_of = dict(session.exec(select(key, group).where(key.in_(ids))).all())
-    matching = func.count(_if_matching(wanted, ConversationRow.id).scalar_subquery())
-    counted = select(group, matching).where(group.in_(set(group_of.values()))).group_by(group)
-    sizes = dict(session.exec(counted).all())
-    return [Row(entry, sizes.get(group_of.get(entry.id, ""), 1) - 1) for entry in entries]
+    sizes = _sizes(session, wanted, set(group_of.values()))
+    groups = [group_of.get(entry.id, entry.id) for entry in entries]
+    return [Row(entry, sizes.get(it, 1) - 1, it) for entry, it in zip(entries, groups, strict=True)]

@@ -55,7 +55,7 @@ class InboxFilter:
 
     def conditions_in_any_state(self) -> list[ColumnElement[bool]]:
         row = ConversationRow
-        conditions = []
+        conditions: list[ColumnElement[bool]] = []
         if self.sample:
             first, last = self.sample
             after, before = col(row.id) >= first, col(row.id) <= last

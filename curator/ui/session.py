@@ -3,12 +3,22 @@
 from functools import cache
 
 from curator.people import Actor, local_actor
+from curator.triage.upkeep import Upkeep
 from curator.workspace import Workspace
 
 
 @cache
 def workspace() -> Workspace:
     return Workspace()
+
+
+@cache
+def upkeep() -> Upkeep:
+    return Upkeep(workspace())
+
+
+def refresh_in_background() -> None:
+    upkeep().ask(here()[1])
 
 
 def here() -> tuple[Workspace, Actor]:

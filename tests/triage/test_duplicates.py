@@ -27,7 +27,7 @@ def folded(workspace, **wanted):
     fold_duplicates(workspace, ADMIN)
     rows = list_folded(workspace, ADMIN, InboxFilter(**wanted), 1000)
     assert count_rows(workspace, ADMIN, InboxFilter(**wanted)) == len(rows)
-    return [(entry.source_id, similar) for entry, similar in rows]
+    return [(row.entry.source_id, row.similar) for row in rows]
 
 
 @pytest.mark.parametrize(

@@ -20,7 +20,7 @@ from curator.triage.inbox import InboxFilter
 from curator.ui.desk import STATIC, views
 from curator.ui.language import speak_to
 from curator.ui.markup import render, told
-from curator.ui.session import here
+from curator.ui.session import here, refresh_in_background
 from curator.workspace import REFUSALS
 from evaluator import jsontext
 from evaluator.faults import InputError
@@ -67,6 +67,8 @@ def _deliver(asked: Outbox) -> dict[str, Any]:
             refusals[decision["id"]] = []
         except (InputError, ValidationError) as error:
             refusals[str(decision.get("id"))] = told(error)
+    if refusals:
+        refresh_in_background()
     return {"refusals": refusals}
 
 

@@ -34,7 +34,9 @@ def conversation_view(opened: OpenConversation) -> dict[str, Any]:
     for span in spans:
         for part in span.parts:
             turns[part].reply = span.at
-    flagged = flagged_reply(spans, signals)
+    found = opened.entry.finding
+    by_model = [Signal("finding", found.message, found.quote)] if found else []
+    flagged = flagged_reply(spans, [*signals, *by_model])
     by_people = (n for n, message in enumerate(messages) if message["role"] == "human_agent")
     return {
         "id": opened.entry.id,

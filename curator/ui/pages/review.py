@@ -7,21 +7,23 @@ from curator.review.model import missing_key
 from curator.review.taxonomy import list_tags
 from curator.runs.agents import list_agents
 from curator.ui.desk import component
+from curator.ui.inbox.address import from_query
 from curator.ui.language import catalogue
-from curator.ui.session import here
+from curator.ui.session import here, refresh_in_background
 from curator.ui.widgets import use_readers_language
 from evaluator import jsontext
 
 
 def draw() -> None:
     workspace, actor = here()
+    refresh_in_background()
     asked = st.query_params
     data = {
         "owner": jsontext.digest([str(workspace.path), actor.name])[:16],
         "conversation": asked.get("conversation"),
         "dataset": asked.get("dataset"),
         "case": asked.get("case"),
-        "wanted": {"search": asked.get("search", ""), "signal": asked.get("signal")},
+        "wanted": from_query(asked.to_dict()),
         "tags": [tag.model_dump() for tag in list_tags(*here())],
         "datasets": [dataset.name for dataset in list_datasets(*here())],
         "agents": list(list_agents(*here())),

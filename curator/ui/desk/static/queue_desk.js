@@ -57,7 +57,7 @@ export class QueueDesk extends Frame {
   }
 
   get isFiltered() {
-    return Boolean(this.data.wanted.search || this.data.wanted.signal);
+    return Object.keys(this.data.wanted).length > 0;
   }
 
   // Each filter has a place of its own in the queue.
