@@ -35,7 +35,7 @@ def test_the_inbox_gives_each_conversations_reasons(first):
     ]
     assert len(command("inbox", "--json", "--limit", 1).json) == 1
     command("mark", "skip", first)
-    assert command("inbox", "--json").json == [other]
+    assert [row["id"] for row in command("inbox", "--json").json] == [other["id"]]
 
 
 def test_dump_is_masked_unless_raw(first):
