@@ -14,7 +14,7 @@ from evaluator.validation import Strict
 
 # A hyphen after a letter or digit joins a name or a range (LX-320, 4-36 V), and is no sign.
 _NUMBER = re.compile(
-    r"(?:(?<![A-Za-z\d%°])[-−])?"
+    r"(?:(?<![A-Za-z\d%°])[-−][$€£¥]?)?"
     r"(?:\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d+(?:\.\d+)?|(?<![\w.])\.\d+)"
     r"(?:[eE][-+]?\d{1,3}(?![A-Za-z\d]))?"
 )
@@ -111,7 +111,7 @@ class Number(CodeValueCheck):
         # In decimal, so that 3.3 is within 0.1 of 3.2.
         value, tolerance = Decimal(str(self.value)), Decimal(str(self.tolerance))
         return any(
-            abs(Decimal(number.replace(",", "").replace("−", "-")) - value) <= tolerance
+            abs(Decimal(re.sub("[,$€£¥]", "", number).replace("−", "-")) - value) <= tolerance
             for number in _NUMBER.findall(as_text(subject))
         )
 

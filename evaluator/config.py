@@ -17,6 +17,7 @@ from evaluator.validation import Strict, read_text
 
 DEFAULT_JUDGE_MODEL = "claude-sonnet-5-6"
 MAX_VARIANTS = 200
+NO_MODULE = "none"
 # YAML that was copied from a web page has no-break spaces where its structure needs plain ones.
 _SPACING = re.compile(r"(?:^|[:,-])[ \xa0]+", re.MULTILINE)
 
@@ -50,6 +51,12 @@ class Spec(Strict):
         description="each way in which the run differs from production, or [] if there is none."
     )
     tools: Tools = []
+
+    @property
+    def origin(self) -> tuple[str, str] | None:
+        """The module and its factory, or None for a target that runs no code of the user's."""
+        has_code = self.production_module != NO_MODULE
+        return (self.production_module, self.production_factory) if has_code else None
 
 
 _SPEC_HINT = "production_module, production_factory and divergences, which head every report."

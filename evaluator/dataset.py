@@ -35,7 +35,7 @@ def _read_input(raw: Any) -> list[Message]:
 
 def _not_blank(text: str) -> str:
     if not text.strip():
-        raise ValueError("is blank. Fill it in or remove it")
+        raise ValueError("is blank. Fill it in")
     return text
 
 

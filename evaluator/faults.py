@@ -56,7 +56,7 @@ def suggest(word: str, choices: Iterable[str]) -> str:
     """The next step for a mistyped name: the nearest choice, or else all of them."""
     from rapidfuzz import fuzz, process
 
-    names = sorted(choices)
+    names = sorted(set(choices))
     if nearest := process.extractOne(
         word, names, scorer=fuzz.ratio, processor=str.casefold, score_cutoff=60
     ):

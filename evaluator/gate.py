@@ -11,7 +11,7 @@ from evaluator.comparison import Comparison, compare_variants
 from evaluator.config import Gate
 from evaluator.results import CaseResult, TrialResult, mean
 from evaluator.run_folder import GateResult, Run, Status
-from evaluator.wording import percent, points, score, words
+from evaluator.wording import count, percent, points, score, words
 
 _ROUNDING = 1e-9
 
@@ -84,6 +84,8 @@ def _against_baseline(
     worst, best = (compare_variants(baseline.cases, variants, fill) for fill in (False, True))
     for low, high in zip(worst, best, strict=True):
         finding = " to ".join(dict.fromkeys([told(low), told(high)]))
+        if not low.reason:
+            finding += f", on {len(low.pairs)} of {count(len(variants[low.variant]), 'case')}"
         passed = None if low.reason else _agreed(holds(low), holds(high))
         yield GateResult(variant=low.variant, rule=rule, finding=finding, passed=passed)
 

@@ -14,7 +14,7 @@ from evaluator.adapters.model_agent import ModelAdapter
 from evaluator.adapters.python_agent import PythonAdapter
 from evaluator.adapters.replay import stored_in
 from evaluator.aggregators import build_aggregators
-from evaluator.config import Config, HttpTarget, ModelTarget, PythonTarget, Variant, read_yaml
+from evaluator.config import Config, HttpTarget, PythonTarget, Variant, read_yaml
 from evaluator.credentials import Redactor
 from evaluator.dataset import Case, Dataset, load_dataset
 from evaluator.faults import Faults
@@ -126,8 +126,10 @@ class Plan:
     def _agent_label(self) -> str:
         if self.config.name:
             return self.config.name
+        if isinstance(self.adapter, ModelAdapter):
+            return ", ".join(dict.fromkeys(each.model for each in self.adapter.targets.values()))
         match self.config.target:
-            case PythonTarget(call=label) | HttpTarget(url=label) | ModelTarget(model=label):
+            case PythonTarget(call=label) | HttpTarget(url=label):
                 return label
         return "recorded"
 

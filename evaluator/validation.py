@@ -1,5 +1,6 @@
 """Reads the files that people write by hand, and words what is wrong with them."""
 
+import os
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -26,6 +27,11 @@ class Strict(BaseModel):
     """A part of a user's file. An unknown key is a fault, since it is usually a typing slip."""
 
     model_config = ConfigDict(extra="forbid", defer_build=True, allow_inf_nan=False)
+
+
+def from_home(path: Path | str) -> Path:
+    """With a leading ~ expanded. Unlike pathlib's own, this leaves an unknown user's as it is."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
 def read_text(path: Path) -> str:

@@ -67,6 +67,10 @@ def export(reference: str, out: Path | None) -> None:
     """Write a version as a dataset file. By default, the latest."""
     from curator.datasets.versions import export_version
 
+    if out and out.suffix.lower() in (".csv", ".xlsx"):
+        raise click.BadParameter(
+            "only JSON is written. Give the file a .json name.", param_hint="--out"
+        )
     write_out(out, [export_version(*here(), reference)])
 
 

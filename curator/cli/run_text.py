@@ -88,7 +88,8 @@ def show_comparison(comparison: Comparison) -> None:
 
 
 def _show_spec(spec: Spec) -> None:
-    show(f"In production: {spec.production_module}, built by {spec.production_factory}")
+    if spec.origin:
+        show("In production: {}, built by {}".format(*spec.origin))
     for divergence in spec.divergences:
         show(f"  Differs: {divergence.what}")
 

@@ -5,6 +5,7 @@ An admin can withdraw one, for the text that it holds. Its number is never given
 
 from dataclasses import dataclass, fields
 from datetime import UTC, datetime
+from functools import lru_cache
 
 import sqlalchemy
 from sqlmodel import Session, col, select
@@ -91,7 +92,7 @@ def list_withdrawn(workspace: Workspace, actor: Actor, name: str) -> list[Withdr
 
 
 def load_version(workspace: Workspace, actor: Actor, reference: str) -> Dataset:
-    return parse_dataset(export_version(workspace, actor, reference).decode(), reference)
+    return _parsed(export_version(workspace, actor, reference), reference)
 
 
 def _resolve(session: Session, reference: str) -> tuple[str, int]:
@@ -108,6 +109,12 @@ def _numbers(session: Session, name: str) -> list[int]:
     """Every number that was given, to a version that stands or to one that was withdrawn."""
     standing = session.exec(select(VersionRow.number).filter_by(dataset=name))
     return [*standing, *session.exec(select(WithdrawnVersionRow.number).filter_by(dataset=name))]
+
+
+@lru_cache(1)
+def _parsed(file: bytes, reference: str) -> Dataset:
+    """The run form asks for its version again each time that an option changes."""
+    return parse_dataset(file.decode(), reference)
 
 
 def _versions(session: Session, name: str | None) -> list[Version]:

@@ -1,9 +1,11 @@
 """The one masking function. The workspace keeps originals, and what leaves it passes through."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any, NamedTuple
 
 from curator.masking.masker import Masker
+from curator.masking.placeholders import PLACEHOLDER
 from curator.masking.rules import Rules
 from evaluator import jsontext
 
@@ -25,11 +27,20 @@ def mask(
     Values that are masked `within` the same conversation share their map. `replacements` are
     further texts to mask, each with the value to put in its place, or "" for a placeholder.
     """
-    replacements = replacements or {}
-    source = jsontext.as_text(value if within is None else within)
-    masker = Masker(rules.allowing(replacements.values()), source, replacements)
+    chosen = {
+        text.strip(): new.strip() for text, new in (replacements or {}).items() if text.strip()
+    }
+    masker = Masker(rules.allowing(chosen.values()), "")
     if within is not None:
+        masker.source = jsontext.as_text(within)
         _until_settled(masker, within)
+    masker.source += jsontext.as_text(value)
+    for original, replacement in chosen.items():
+        masker.replace(original, replacement)
+    if any(map(PLACEHOLDER.fullmatch, chosen)):
+        # In a case that was masked before, a test account's value takes a placeholder's place.
+        swap = partial(PLACEHOLDER.sub, lambda found: chosen.get(found[0]) or found[0])
+        value = jsontext.map_strings(value, swap)
     return Masked(_until_settled(masker, value), masker.originals)
 
 

@@ -4,13 +4,14 @@ import itertools
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 
-from curator.masking.fields import MAY_HOLD_KEYS, is_personal, kind_under
+from curator.masking import following
+from curator.masking.fields import MAY_HOLD_KEYS, confirmed, kind_under
 from curator.masking.placeholders import PLACEHOLDER, SHAPES
 from curator.masking.rules import Rules
-from curator.masking.spans import AFTER_ESCAPE, Span, birthday_spellings, digits_of, find_spans
+from curator.masking.spans import Span, birthday_spellings, digits_of, find_spans
 from evaluator import jsontext
 
 _KEPT = "kept"
@@ -18,27 +19,24 @@ _STRUCTURE = {"role", "type", "origin", "split", "observed_is", "rating"}
 _FOLLOWED = ("secret", "birth_date", "street")
 _SHORTEST_TO_FOLLOW = 6
 _LONGEST_PLAIN_WORD = 14  # An IBAN or an API key is longer.
-_NOBODYS_NAME = re.compile(
-    r"the|and|of|van|von|de|mrs?|ms|dr|user|guest|admin|agent|customer|support|team|visitor|anonymous"
-    r"|unknown|none|null|test|用户|客户|客服|访客|.",
-    re.IGNORECASE,
+# A field in text that is not pure JSON: a Python dict, JSON after a remark, or a labelled line.
+_LOOSE_FIELD = re.compile(
+    r"""(["'])(?P<key>[\w -]{2,40})\1\s?:\s?(["'])(?P<quoted>[^"'\\\n]{1,200})\3"""
+    r"|(?:^|(?<=[，；]))[-* ]{0,4}(?P<label>[\w ]{2,20})[:：] ?(?P<plain>[^\n，；。{\"]{2,100})",
+    re.MULTILINE,
 )
-_MONTHS = {"April", "May", "June", "August"}
-_WORD_START = rf"(?:{AFTER_ESCAPE}|(?<![A-Za-z\d])(?<![A-Za-z\d]-))"
-_WORD_END = r"(?![A-Za-z\d]|-[a-z\d])"
 
 
 class Masker:
-    def __init__(self, rules: Rules, source: str, replacements: Mapping[str, str]) -> None:
-        """`source` is the text that placeholders must differ from."""
+    def __init__(self, rules: Rules, source: str) -> None:
         self.originals: dict[str, str] = {}
-        self._rules, self._source = rules, source
+        # The text that a new placeholder must not occur in.
+        self.source = source
+        self._rules = rules
         self._placeholders: dict[str, str] = {}
         self._counters: dict[str, Iterator[int]] = defaultdict(lambda: itertools.count(1))
-        # Values to mask wherever else they appear, each with a pattern, a kind and an identity.
-        self._followed: dict[str, tuple[re.Pattern[str], str, str]] = {}
-        for original, replacement in replacements.items():
-            self._replace(original.strip(), replacement.strip())
+        # Values to mask wherever else they appear, each with its kind and its identity.
+        self._followed: dict[re.Pattern[str], tuple[str, str]] = {}
 
     @property
     def has_found_any(self) -> bool:
@@ -66,30 +64,55 @@ class Masker:
         if isinstance(value, list):
             return [self.walk(item, key, kind, by_key=by_key) for item in value]
         if type(value) is int:
-            masked = self.walk(
-                str(value), key, kind and ("number" if is_personal(kind, str(value)) else None)
-            )
+            masked = self.walk(str(value), key, kind)
             return value if masked == str(value) else int(digits_of(masked) or 0)
         return value
 
-    def _field(self, text: str, key: str, kind: str) -> str:
-        """A value that its key shows to be personal."""
-        if not is_personal(kind, text) or PLACEHOLDER.fullmatch(text) or self._rules.allows(text):
+    def replace(self, original: str, replacement: str) -> None:
+        """Mask what a reviewer picked out, with their value if they gave one."""
+        found = find_spans(original, "phone", ())
+        whole = (span for span in found if (span.start, span.end) == (0, len(original)))
+        known = (
+            Span(0, 0, *it) for pattern, it in self._followed.items() if pattern.fullmatch(original)
+        )
+        span = next(whole, None) or next(known, Span(0, 0, "other", original))
+        self._followed[following.anywhere(original, any_case=True)] = span.kind, span.identity
+        if replacement:
+            self._placeholders[span.identity] = replacement
+
+    def _field(self, text: str, key: str, suspected: str) -> str:
+        """A value that its key suggests is personal."""
+        if PLACEHOLDER.fullmatch(text) or self._rules.allows(text):
             return text
-        if kind == "name":
-            # An e-mail address may stand where a name should, and is masked as what it is.
-            for word in [] if "@" in text else re.findall(r"[^\s,.()<>]+", text):
-                if not (
-                    _NOBODYS_NAME.fullmatch(word) or PLACEHOLDER.fullmatch(word) or word.isdigit()
-                ):
-                    self._follow(word, "name", word)
+        kind = confirmed(suspected, text)
+        # An e-mail address may stand where a name should, and is masked as what it is.
+        if kind is None or (kind == "name" and "@" in text):
             return self._text(text, key)
+        if kind == "name":
+            return following.NAME_WORD.sub(lambda word: self._name(word[0], text), text)
         if (masked := self._text(text, key)) != text and PLACEHOLDER.fullmatch(masked):
             return masked
         identity = birthday_spellings(text)[0] if kind == "birth_date" else text
-        return self._placeholder(
-            Span(0, len(text), "number" if text.isdigit() else kind, identity), text
+        return self._placeholder(Span(0, 0, "number" if text.isdigit() else kind, identity), text)
+
+    def _name(self, word: str, full_name: str) -> str:
+        is_nobodys = following.NOBODYS_NAME.fullmatch(word) or PLACEHOLDER.fullmatch(word)
+        if is_nobodys or self._rules.allows(word):
+            return word
+        self._followed[following.as_a_name(word, full_name)] = "name", word.casefold()
+        return self._placeholder(Span(0, 0, "name", word.casefold()), word)
+
+    def _loose_field(self, match: re.Match[str]) -> str:
+        key, value = (match["key"], "quoted") if match["key"] else (match["label"], "plain")
+        kind = kind_under(key, "", None, ())
+        # In prose, "Customer: Hello There" is a line of a transcript, and more may follow a value.
+        if kind is None or (value == "plain" and kind not in ("name", "street")):
+            return match[0]
+        before, after = (
+            match.string[slice(*ends)]
+            for ends in ((match.start(), match.start(value)), (match.end(value), match.end()))
         )
+        return before + self._field(match[value], key, kind) + after
 
     def _label(self, label: str) -> str:
         """A key, or a value such as a role. Masking the word "user" must not change one."""
@@ -97,8 +120,10 @@ class Masker:
         return label if is_a_word else self._text(label, "", by_form_alone=True)
 
     def _text(self, text: str, key: str, *, by_form_alone: bool = False) -> str:
-        if text[:1] in "{[" and MAY_HOLD_KEYS.search(text.lower()) and (masked := self._json(text)):
-            return masked
+        if (":" in text or "：" in text) and MAY_HOLD_KEYS.search(text.lower()):
+            if text.lstrip()[0] in "{[" and (masked := self._json(text)):
+                return masked
+            text = _LOOSE_FIELD.sub(self._loose_field, text)
         spans = list(find_spans(text, key, self._placeholders))
         if not by_form_alone and (self._followed or self._rules.patterns):
             spans += self._listed(text)
@@ -125,7 +150,7 @@ class Masker:
     def _listed(self, text: str) -> Iterator[Span]:
         for pattern in self._rules.compiled:
             yield from (Span(*m.span(), "other", m[0]) for m in pattern.finditer(text) if m[0])
-        for pattern, kind, identity in self._followed.values():
+        for pattern, (kind, identity) in self._followed.items():
             yield from (Span(*m.span(), kind, identity) for m in pattern.finditer(text))
 
     def _json(self, text: str) -> str | None:
@@ -140,29 +165,10 @@ class Masker:
     def _placeholder(self, span: Span, written: str) -> str:
         if span.identity not in self._placeholders:
             shapes = map(SHAPES[span.kind], self._counters[span.kind])
-            self._placeholders[span.identity] = next(s for s in shapes if s not in self._source)
-            if span.kind in _FOLLOWED and len(written.encode()) >= _SHORTEST_TO_FOLLOW:
+            self._placeholders[span.identity] = next(s for s in shapes if s not in self.source)
+            if span.kind in _FOLLOWED and len(written.strip().encode()) >= _SHORTEST_TO_FOLLOW:
                 others = birthday_spellings(written) if span.kind == "birth_date" else []
                 for spelling in [written, *others]:
-                    self._follow(spelling.strip(), span.kind, span.identity)
+                    self._followed[following.anywhere(spelling.strip())] = span.kind, span.identity
         self.originals.setdefault(self._placeholders[span.identity], written)
         return self._placeholders[span.identity]
-
-    def _follow(self, text: str, kind: str, identity: str, flags: int = 0) -> None:
-        if text not in self._followed:
-            start = _WORD_START if text[0].isascii() and text[0].isalnum() else ""
-            end = _WORD_END if text[-1].isascii() and text[-1].isalnum() else ""
-            end += r"(?! \d| I\b)" if text in _MONTHS else ""
-            body = r"\s+".join(map(re.escape, text.split()))
-            self._followed[text] = re.compile(start + body + end, flags), kind, identity
-
-    def _replace(self, original: str, replacement: str) -> None:
-        """Mask what a reviewer picked out, with their value if they gave one."""
-        if not original:
-            return
-        found = find_spans(original, "phone", ())
-        whole = (span for span in found if (span.start, span.end) == (0, len(original)))
-        span = next(whole, Span(0, len(original), "other", original))
-        self._follow(original, span.kind, span.identity, re.IGNORECASE)
-        if replacement:
-            self._placeholders[span.identity] = replacement

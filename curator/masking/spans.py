@@ -14,14 +14,15 @@ from stdnum.iso7064 import mod_11_2
 
 # Tool results are often JSON text, where \n or \u4e2d may come just before what is sought.
 AFTER_ESCAPE = r"(?<=\\[nrt])|(?<=\\u[0-9a-fA-F]{4})"
-_START = rf"(?:{AFTER_ESCAPE}|(?<![A-Za-z\d_$€£¥#])(?<![A-Za-z\d][-.]))"
+_START = rf"(?:{AFTER_ESCAPE}|(?<=[vVwW][xX])|(?<![A-Za-z\d_$€£¥])(?<![A-Za-z\d]-)(?<!\d\.))"
 _END = r"(?![A-Za-z\d]|[-.]\d)"
 _GAP = r"[ \u00a0.\-–]"
 _ANY_GAP = r"[ \u00a0().\-–]{0,3}"
 
 _EMAIL = re.compile(
     rf"(?:{AFTER_ESCAPE}|(?<![A-Za-z0-9_%+\\-]))(?:[A-Za-z0-9_À-ɏ][A-Za-z0-9_À-ɏ.%+'-]{{0,63}})"
-    r"(?:@|%40|＠)(?:[A-Za-z0-9À-ɏ-]{1,63}\.){1,8}[A-Za-z]{2,24}(?![A-Za-z])"
+    r"(?:@|%40|＠)(?!\d+(?:x|[mu]?A|V|W|[kMG]?Hz|C)\.)"  # Not logo@2x.png, or 5V@100mA.Max.
+    r"(?:[A-Za-z0-9À-ɏ-]{1,63}\.){1,8}[A-Za-z]{2,24}(?![A-Za-z])"
 )
 _LONG_NUMBER = re.compile(rf"[0-9０-９](?:{_ANY_GAP}\d){{6}}")
 _CARD = re.compile(
@@ -32,50 +33,26 @@ _IBAN = re.compile(rf"{_START}[A-Za-z]{{2}}\d\d(?: ?[A-Za-z\d]){{11,30}}")
 _CHINESE_ID = re.compile(
     rf"{_START}[1-8]\d{{5}} ?(?:19|20)\d\d(?:0[1-9]|1[0-2])[0-3]\d ?\d{{3}}[\dXx]{_END}"
 )
-_SOCIAL_SECURITY = re.compile(rf"{_START}\d{{3}}-\d\d-\d{{4}}{_END}")
+_SOCIAL_SECURITY = re.compile(rf"{_START}\d{{3}}[- ]?\d\d[- ]?\d{{4}}{_END}")
 _INTERNATIONAL = re.compile(rf"{_START}\+\d(?:{_ANY_GAP}\d){{6,16}}")
 _NATIONAL = re.compile(
-    rf"{_START}(?:(?P<chinese>(?:(?:00)?86{_GAP}?)?1[3-9]\d{_GAP}?\d{{4}}{_GAP}?\d{{4}}"
+    rf"{_START}(?:(?P<chinese>(?:(?:00)?86{_GAP}?)?"
+    rf"[1１][3-9３-９]\d{_GAP}?\d{{4}}{_GAP}?\d{{4}}"
     r"|0\d{2,3}-\d{7,8})"
     rf"|(?P<american>(?:1{_GAP}?)?"
     rf"(?:\(\d{{3}}\){_GAP}?\d{{3}}{_GAP}?|(?:\d{{3}}{_GAP}){{2}})\d{{4}})"
     rf"|\(?\d(?:[ ()\-]{{0,2}}\d){{6,12}})(?:{_END}|(?=x\d))"
 )
 _UNIT = re.compile(r" ?(?:[kMmµunpc]?(?:V|A|W|F|H|Hz|Ω|m|g|s)|ohms?)\b")
+_DECIMAL = re.compile(r"\+\d\.\d{1,9}")
 _DATE = re.compile(r"(?:19|20)\d\d-\d\d-\d\d|\d\d-\d\d-(?:19|20)\d\d")
 
 # One of these is in any text that the three patterns below match, and is far quicker to look for.
-_SIGNS = AhoCorasick(
-    [
-        *(
-            "sk-",
-            "k_live",
-            "k_test",
-            "ghp_",
-            "gho_",
-            "ghu_",
-            "ghs_",
-            "ghr_",
-            "_pat_",
-            "glpat",
-            "hf_",
-        ),
-        *(
-            "akia",
-            "asia",
-            "aiza",
-            "xox",
-            "eyj",
-            "://",
-            "bearer ",
-            "key",
-            "token",
-            "secret",
-            "passw",
-        ),
-        *("pwd", "密码", "密钥", "dob", "birth", "born on", "出生日期", "生日"),
-    ]
+_SIGN_WORDS = (
+    "sk- k_live k_test ghp_ gho_ ghu_ ghs_ ghr_ _pat_ glpat hf_ akia asia aiza xox eyj :// bearer "
+    "key token secret passw pwd 密码 密钥 dob birth born 出生日期 生日"
 )
+_SIGNS = AhoCorasick(_SIGN_WORDS.split())
 _SECRET = re.compile(
     rf"(?:{AFTER_ESCAPE}|(?<![A-Za-z\d_-]))(?:sk-[\w-]{{16,}}|[spr]k_(?:live|test)_\w{{10,}}"
     r"|gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{16,}|hf_[A-Za-z\d]{24,}|A[KS]IA[A-Z\d]{16}"
@@ -84,10 +61,12 @@ _SECRET = re.compile(
     re.ASCII,
 )
 # A value that only what comes before it shows to be a secret. Prose has no digit or symbol in it.
+_IS = r"[\"']?(?: (?:is|was):? |\s?[:=：是为]\s?|(?<=[码钥]) )[\"']?"
 _NAMED_SECRET = re.compile(
-    r"(?:\bBearer |(?:api[ _-]?key|(?:access|auth|api)[ _-]?token|\btoken|secret(?:[ _-]?key)?"
-    r"|password|passwd|\bpwd|密码|密钥)[\"']?(?: is:? |\s?[:=：是为]\s?)[\"']?)"
-    r"(?P<value>(?=[!-~]{0,200}[\d!@#$%^*])[!#-%*+\--:=?-Z^_a-z~]{5,500}[A-Za-z\d=!#$%*@_-])"
+    rf"(?:password|passwd|\bpwd|密码){_IS}(?=[!-~]{{0,99}}[\d!@#$%^*]|[a-z]{{14}})"
+    r"(?P<password>[!#-&*+\--:=?-Z^_a-z~]{5,200}[A-Za-z\d=!#$%*@_-])"
+    rf"|(?:\bBearer |(?:api[ _-]?key|token|secret(?:[ _-]?key)?|密钥){_IS})(?=[!-~]{{0,99}}\d)"
+    r"(?P<token>[\w.~+/=-]{11,2000}[\w=-])"
     r"|://[^\s/:@]{1,64}:(?P<in_address>[^\s/@]{1,200})@",
     re.IGNORECASE | re.ASCII,
 )
@@ -99,13 +78,14 @@ _BIRTH_DATE = re.compile(
 )
 
 _PHONE_WORDS = re.compile(
-    r"(?:phone|\btel\b|mobile|\bcell\b|\bfax\b|whatsapp|\b(?:call|text|reach|ring) (?:me|us)"
-    r"|my number|电话|手机|联系方式|座机)(?:(?!order|part|订单)[^\d.!?。,，]){0,25}$",
+    r"(?:phone|\btel|mobile|\bcell(?! \Z)|\bfax|whatsapp|\b(?:call|text|reach|ring)|my number"
+    r"|电话|手机|联系方式|联系我|座机)"
+    r"(?:number|no|is|at|on|me|us|back|号码?|[是为\s\"':：#._=-])*\Z",
     re.IGNORECASE,
 )
 _PART_WORDS = re.compile(
-    r"(?:order|part|sku|mpn|serial|tracking|invoice|订单|单号|型号|料号)"
-    r"(?:[ _]?(?:no\.?|number|id|号))?(?: is)?[\s\"':：#是为]{0,5}$",
+    r"(?:order|part|sku|mpn|p/n|serial|tracking|invoice|size|value|订单|单号|型号|料号)s?"
+    r"(?:[ _]?(?:no\.?|number|id|编?号))?(?: is)?[\s\"':：#是为]{0,5}\Z",
     re.IGNORECASE,
 )
 _ID_WORDS = re.compile(r"身份证|证件|\bID\b|id_?(?:card|number)", re.IGNORECASE)
@@ -157,7 +137,7 @@ def _secrets(text: str) -> Iterator[Span]:
     for match in _SECRET.finditer(text):
         yield Span(*match.span(), "secret", match[0])
     for match in _NAMED_SECRET.finditer(text):
-        group = "value" if match["value"] else "in_address"
+        group = str(match.lastgroup)
         yield Span(*match.span(group), "secret", match[group])
 
 
@@ -196,6 +176,8 @@ def _cards(text: str, key: str) -> Iterator[Span]:
 
 def _international_phones(text: str) -> Iterator[Span]:
     for match in _INTERNATIONAL.finditer(text):
+        if _DECIMAL.fullmatch(match[0]) or _UNIT.match(text, match.end()):
+            continue
         import phonenumbers
 
         prefixes = _by_words(match[0])
@@ -215,14 +197,16 @@ def _national_phones(text: str, key: str, known: Container[str]) -> Iterator[Spa
 
 
 def _is_phone(match: re.Match[str], before: str) -> bool:
+    if _UNIT.match(match.string, match.end()) or _DATE.match(match[0]):
+        return False
     if _PHONE_WORDS.search(before):
-        return not _DATE.match(match[0])
-    if not (match["chinese"] or match["american"]) or _PART_WORDS.search(before):
+        return True
+    if _PART_WORDS.search(before):
         return False
     if match["american"] and not re.search(r"[(\-.]", match[0]):
-        # Three numbers in a row may be three measurements.
-        return not _UNIT.match(match.string, match.end()) and _is_valid(match[0])
-    return True
+        return _is_valid(match[0])  # Three numbers in a row may be three measurements.
+    has_area_code = match["american"] and digits_of(match[0])[-10] not in "01"
+    return bool(match["chinese"] or has_area_code)
 
 
 def _is_valid(phone: str) -> bool:

@@ -24,7 +24,10 @@ def cut_case(session: Session, conversation_id: str, form: CaseForm) -> tuple[Ma
 
 
 def revised_case(session: Session, dataset: str, case_id: str, form: CaseForm) -> MaskedCase:
-    return fill_in(session, load_case(session, dataset, case_id).body, form)
+    row = load_case(session, dataset, case_id)
+    # Its conversation gives what the reviewer now writes the placeholders that the case has.
+    source = load_conversation(session, row.conversation_id)[1] if row.conversation_id else None
+    return MaskedCase(fill_in(session, row.body, form, source).case, {})
 
 
 def add_case(

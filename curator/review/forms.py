@@ -1,5 +1,6 @@
 """What a reviewer fills in, and the masked case that it makes."""
 
+import re
 from typing import Any, Literal, NamedTuple
 
 from pydantic import BaseModel
@@ -10,10 +11,12 @@ from curator.masking import mask
 from curator.masking.rules import Rules, load_rules
 from curator.review.taxonomy import known_tags
 from evaluator import jsontext
+from evaluator.assertions import without_bonus
 from evaluator.dataset import Case
 from evaluator.validation import validate
 
 _REVIEW = "review"
+_BULLET = re.compile(r"\A(?:[•·]\s*|(?:[-*]|\d\d?[.)])\s+|\d\d?、)")
 _NEVER_MASKED = ("id", "group", "traits", "distractors")
 
 
@@ -76,7 +79,9 @@ def fill_in(
             for position, message in enumerate(base["input"])
         ],
         "context": base.get("context", {}) if form.context is None else form.context,
-        "assertions": [text.strip() for text in form.assertions if text.strip()],
+        "assertions": [
+            text for text in map(_without_bullet, form.assertions) if without_bonus(text)
+        ],
         "checks": form.checks,
         "traits": known_tags(session, "trait", form.traits, base.get("traits", [])),
         "distractors": known_tags(
@@ -94,6 +99,11 @@ def fill_in(
 def masked_case(case: Case, rules: Rules) -> Case:
     """For a case on its way to a model. One that was imported has not been masked before."""
     return _masked(case.content(), rules.allowing(Review.of(case).test_values), None, {}).case
+
+
+def _without_bullet(assertion: str) -> str:
+    """A pasted list's marker would hide the `Bonus:` after it."""
+    return _BULLET.sub("", assertion.strip())
 
 
 def _masked(

@@ -44,7 +44,7 @@ def add_tag(
 ) -> None:
     name = _valid(name)
     with editing(workspace, actor, "add tag", name) as edit:
-        if edit.session.get(TagRow, (kind, name)):
+        if any(edit.session.get(TagRow, (either, name)) for either in KINDS):
             raise refusal(name, "is in the taxonomy already", "Choose another name.")
         put_new_tag(edit, kind, name, description)
 

@@ -10,9 +10,10 @@ from curator.history import editing
 from curator.people import Actor, Role
 from curator.workspace import Workspace
 from db.tables import AgentRow
-from evaluator.config import DEFAULT_JUDGE_MODEL, AggregatorPlugin, Config, PythonTarget
-from evaluator.credentials import written_keys
+from evaluator.config import DEFAULT_JUDGE_MODEL, AggregatorPlugin, Config, HttpTarget, PythonTarget
+from evaluator.credentials import VARIABLE, written_keys
 from evaluator.faults import refusal, suggest
+from evaluator.models.endpoint import is_web_address
 from evaluator.validation import validate
 
 BUILT_IN: dict[str, dict[str, Any]] = {
@@ -22,7 +23,13 @@ BUILT_IN: dict[str, dict[str, Any]] = {
 
 
 def register_agent(
-    workspace: Workspace, actor: Actor, name: str, settings: dict[str, Any], config_path: Path
+    workspace: Workspace,
+    actor: Actor,
+    name: str,
+    settings: dict[str, Any],
+    config_path: Path,
+    *,
+    replace: bool = True,
 ) -> None:
     """Keep a config, less its dataset, under a name. Its paths are from `config_path`'s folder."""
     from evaluator.adapters import build_adapter
@@ -36,6 +43,11 @@ def register_agent(
     if written_keys(config):
         advice = "Write ${VARIABLE} in its place, and set that variable where the app runs."
         raise refusal(config_path, "holds a key, which would be stored", advice)
+    target = config.target
+    if isinstance(target, HttpTarget) and not (
+        VARIABLE.search(target.url) or is_web_address(target.url)
+    ):
+        raise refusal(target.url, "is not a web address", "Begin it with http:// or https://.")
     if isinstance(config.target, PythonTarget):
         # The app may be started from another shell, so the interpreter is settled now.
         adapter = build_adapter(config, config_path)
@@ -46,6 +58,9 @@ def register_agent(
     _make_paths_absolute(config, config_path.absolute().parent)
     stored = config.model_dump(mode="json", exclude_defaults=True, exclude={"dataset", "name"})
     with editing(workspace, actor, "register agent", name) as edit:
+        if not replace and edit.session.get(AgentRow, name) is not None:
+            advice = "Choose another name, or say that it is to be replaced."
+            raise refusal(name, "is registered already", advice)
         edit.set(AgentRow, (name,), {"settings": stored})
 
 

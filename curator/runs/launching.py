@@ -6,6 +6,7 @@ import subprocess
 import sys
 import threading
 import time
+from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -55,15 +56,17 @@ class Preview:
 
 def read_matrix(typed: str) -> dict[str, list[Any]]:
     """A matrix from lines such as `effort: low, high`."""
-    matrix = {}
-    for line in filter(str.strip, typed.replace("：", ":").replace("，", ",").splitlines()):
+    matrix: dict[str, list[Any]] = defaultdict(list)
+    for line in filter(
+        str.strip, typed.replace("：", ":").replace("，", ",").replace("、", ",").splitlines()
+    ):
         name, colon, values = line.partition(":")
         if not colon:
             raise refusal(line, "has no values", "Write the line as name: value, value")
-        matrix[name.strip()] = [
+        matrix[name.strip()] += [
             _value(it.strip()) for it in values.strip(" []").split(",") if it.strip()
         ]
-    return matrix
+    return dict(matrix)
 
 
 def _value(typed: str) -> Any:
@@ -76,7 +79,7 @@ def _value(typed: str) -> Any:
 def preview_run(workspace: Workspace, actor: Actor, request: RunRequest) -> Preview:
     cost, keys = None, {}
     try:
-        plan = _plan(workspace, actor, request, workspace.runs / _CONFIG)
+        plan = _plan(workspace, actor, request, Path(request.agent))
         cost = estimate(plan)
         keys = plan.key_variables
         check_ready(plan)

@@ -11,6 +11,7 @@ from curator.ui.session import here
 from curator.ui.widgets import finish, notice, refusals_shown, show
 from evaluator.config import DEFAULT_JUDGE_MODEL, read_yaml
 from evaluator.language import t
+from evaluator.validation import from_home
 
 
 def draw() -> None:
@@ -70,11 +71,11 @@ def _register() -> None:
             )
         else:
             path, target = Path("agent"), {"type": kind} | _target_fields(kind)
+        replace = st.checkbox(t("Replace an agent of this name"))
         if st.form_submit_button(t("Register"), type="primary"):
-            path = path.expanduser()
-            register_agent(
-                *here(), name, read_yaml(path) if kind == "file" else {"target": target}, path
-            )
+            path = from_home(path)
+            settings = read_yaml(path) if kind == "file" else {"target": target}
+            register_agent(*here(), name, settings, path, replace=replace)
             finish(t("{agent} is now on the Runs page.", agent=name))
 
 

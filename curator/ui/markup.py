@@ -1,5 +1,6 @@
 """The app's HTML. Users' text reaches a page only through these templates, which escape it."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +31,11 @@ def told(error: Exception) -> list[str]:
         return [str(error)]
     stop = t(". ")
     return [
-        f"{fault.place}: {t(fault.problem.rstrip('.'))}{stop}{t(fault.next_step)}".strip()
+        f"{_place(fault.place)}: {t(fault.problem.rstrip('.'))}{stop}{t(fault.next_step)}".strip()
         for fault in error.faults
     ]
+
+
+def _place(place: str) -> str:
+    check = re.match(r"case: checks\[(\d+)\]", place)
+    return t("Check {n}", n=int(check[1]) + 1) if check else place

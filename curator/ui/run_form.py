@@ -5,8 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from curator.datasets.versions import Version
-from curator.review.taxonomy import list_tags
+from curator.datasets.versions import Version, load_version
 from curator.runs.agents import list_agents
 from curator.runs.launching import RunRequest, preview_run, read_matrix, start_run
 from curator.ui.markup import told
@@ -17,6 +16,7 @@ from evaluator.config import DEFAULT_JUDGE_MODEL
 from evaluator.dataset import BUILT_IN_JUDGES, CHECKS
 from evaluator.faults import InputError
 from evaluator.language import t
+from evaluator.reporters import views
 from evaluator.run_folder import Run, Selection
 from evaluator.wording import title
 
@@ -35,7 +35,7 @@ def new_run(versions: list[Version], runs: list[Run]) -> None:
     with st.expander(t("More options")):
         tabs = st.tabs([t("Cases"), t("Agent"), t("Judges"), t("Gate")])
         with tabs[0]:
-            request = replace(request, selection=_selection(finished, checks_only))
+            request = replace(request, selection=_selection(dataset, finished, checks_only))
         with tabs[1]:
             request = _with_agent_options(request, settings)
         with tabs[2]:
@@ -56,10 +56,12 @@ def new_run(versions: list[Version], runs: list[Run]) -> None:
             open_run(start_run(*here(), request))
 
 
-def _selection(finished: list[Run], checks_only: bool) -> Selection:
+def _selection(dataset: str, finished: list[Run], checks_only: bool) -> Selection:
     with st.container(horizontal=True):
         tags = st.multiselect(
-            t("Only these tags"), [tag.name for tag in list_tags(*here())], placeholder=t("All")
+            t("Only these tags"),
+            views.tags(load_version(*here(), dataset).cases),
+            placeholder=t("All"),
         )
         split = st.selectbox(
             t("Split"), ["visible", "hidden"], None, lambda it: t(title(it)), placeholder=t("All")
@@ -78,48 +80,78 @@ def _selection(finished: list[Run], checks_only: bool) -> Selection:
 
 
 def _with_agent_options(request: RunRequest, settings: dict[str, Any]) -> RunRequest:
-    target, changes = settings["target"], {}
-    if "model" in target:
+    target, registered = settings["target"], settings.get("matrix", [])
+    fields = st.container()
+    matrix = read_matrix(
+        st.text_area(
+            t("Matrix: a parameter on each line, with the values to try"),
+            placeholder="model: claude-haiku-5-5, claude-sonnet-5-6\neffort: low, high",
+        )
+    )
+    if registered and not matrix:
+        st.caption(
+            t("Left empty, the agent's own matrix is used. Variants: {n}", n=len(registered))
+        )
+    if "model" not in target:
+        return replace(request, matrix=matrix)
+    varied = matrix.keys() or {name for cell in registered for name in cell}
+    with fields:
         with st.container(horizontal=True):
-            changes["model"] = st.text_input(t("Model"), target["model"]).strip()
-            changes["effort"] = st.selectbox(t("Effort"), _EFFORTS, None, placeholder=t("Default"))
-        changes["system"] = st.text_area(
+            model = st.text_input(t("Model"), target["model"], disabled="model" in varied).strip()
+            effort = _effort(t("Effort"), target, disabled="effort" in varied)
+        system = st.text_area(
             t("System prompt"),
             target.get("system", ""),
             placeholder=t("Each case's own, as in production"),
+            disabled="system" in varied,
         )
-    example = "model: claude-haiku-5-5, claude-sonnet-5-6\neffort: low, high"
-    lines = st.text_area(
-        t("Matrix: a parameter on each line, with the values to try"), placeholder=example
-    )
-    return replace(request, target=_given(changes), matrix=read_matrix(lines))
+    changes = {"model": model, "effort": effort, "system": system.strip() or None}
+    return replace(request, target=changes, matrix=matrix)
 
 
 def _with_judge_options(request: RunRequest, settings: dict[str, Any]) -> RunRequest:
     judge = settings.get("judge", {})
     with st.container(horizontal=True):
         model = st.text_input(t("Judge model"), judge.get("model", DEFAULT_JUDGE_MODEL)).strip()
-        effort = st.selectbox(t("Judge effort"), _EFFORTS, None, placeholder=t("Default"))
+        effort = _effort(t("Judge effort"), judge)
         cap = st.number_input(
             t("Spending cap in dollars"),
-            0.01,
+            0.0,
             value=settings.get("max_cost"),
+            format="%g",
             placeholder=t("None"),
         )
     batch = st.checkbox(
         t("Judge in a batch: half the price, and up to a day's wait"), judge.get("batch", False)
     )
-    return replace(
-        request, judge=_given({"model": model, "effort": effort}) | {"batch": batch}, max_cost=cap
+    return replace(request, judge={"model": model, "effort": effort, "batch": batch}, max_cost=cap)
+
+
+def _effort(label: str, model: dict[str, Any], *, disabled: bool = False) -> str | None:
+    own = model.get("effort")
+    choices = list(dict.fromkeys([None, *_EFFORTS, own]))
+    chosen: str | None = st.selectbox(
+        label,
+        choices,
+        choices.index(own),
+        lambda it: it or t("Default"),
+        placeholder=t("Default"),
+        disabled=disabled,
     )
+    return chosen
 
 
 def _gate(own: dict[str, Any], finished: list[Run]) -> dict[str, Any]:
     def share(label: str, value: float | None) -> float | None:
         return st.number_input(label, 0.0, 1.0, value, 0.05, placeholder=t("None"))
 
+    def percentage(label: str, value: float | None) -> float | None:
+        shown = None if value is None else round(100.0 * value, 6)
+        typed = st.number_input(label, 0.0, 100.0, shown, 5.0, "%g", placeholder=t("None"))
+        return None if typed is None else typed / 100
+
     with st.container(horizontal=True):
-        pass_rate = share(t("Least pass rate"), own.get("pass_rate"))
+        pass_rate = percentage(t("Least pass rate, in percent"), own.get("pass_rate"))
         floors = own.get("floors", {}) | {
             name: share(t(title(name)), own.get("floors", {}).get(name))
             for name in (*BUILT_IN_JUDGES, CHECKS)
@@ -127,7 +159,7 @@ def _gate(own: dict[str, Any], finished: list[Run]) -> dict[str, Any]:
     gate = own | {"pass_rate": pass_rate, "floors": _given(floors)}
     with st.container(horizontal=True):
         if baseline := pick_run(t("Baseline"), finished):
-            drop = share(t("Largest drop"), own.get("max_drop", 0.05))
+            drop = percentage(t("Largest drop, in points"), own.get("max_drop", 0.05))
             gate |= {"baseline": str(baseline.folder), "max_drop": drop}
     st.caption(t("With nothing set, every trial must pass."))
     return _given(gate)

@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from evaluator.adapters.model_prompt import offered_tools, prompt_for, wire_name
-from evaluator.config import Divergence, ModelTarget, Spec, Variant
+from evaluator.config import NO_MODULE, Divergence, ModelTarget, Spec, Variant
 from evaluator.faults import Faults
 from evaluator.jsontext import as_text, same
 from evaluator.models.failures import CallFailed
@@ -33,7 +33,7 @@ _DIVERGENCES = [
 class ModelAdapter:
     def __init__(self, target: ModelTarget, variants: list[Variant], config_path: Path) -> None:
         own = target.spec or Spec(
-            production_module=f"none: the {target.provider} API",
+            production_module=NO_MODULE,
             production_factory=target.model,
             divergences=[],
         )

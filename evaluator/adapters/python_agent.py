@@ -13,6 +13,7 @@ from evaluator.adapters.own_agent import AgentFailed, OwnAgentAdapter, Returned
 from evaluator.config import PythonTarget
 from evaluator.credentials import Redactor
 from evaluator.faults import Faults, refusal
+from evaluator.validation import from_home
 
 _RERUNS_AT_ONCE = 8
 
@@ -22,7 +23,7 @@ class PythonAdapter(OwnAgentAdapter):
         super().__init__(target, redactor)
         self.log_path: Path | None = None
         self._place = f"{config_path}: target"
-        folder = (config_path.parent / _from_home(target.folder)).absolute()
+        folder = (config_path.parent / from_home(target.folder)).absolute()
         source = target.call.rpartition(":")[0]
         is_file = source.endswith(".py")
         self.file = folder / (source if is_file else f"{source.replace('.', '/')}.py")
@@ -92,17 +93,10 @@ class PythonAdapter(OwnAgentAdapter):
                 log.write(self.redactor.text(line))
 
 
-def _from_home(path: str) -> Path:
-    try:
-        return Path(path).expanduser()
-    except RuntimeError:  # There is no such user, so the path will not be found.
-        return Path(path)
-
-
 def _interpreter(named: str | None, folder: Path) -> str | None:
     # Links are not resolved: a virtual environment's python is a link out of the environment.
     if named:
-        return shutil.which(folder / _from_home(named)) or shutil.which(named)
+        return shutil.which(folder / from_home(named)) or shutil.which(named)
     environments = filter(None, [os.environ.get("VIRTUAL_ENV"), folder / ".venv"])
     found = (shutil.which(Path(environment, "bin", "python")) for environment in environments)
     return next(filter(None, found), sys.executable)

@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from evaluator.config import Divergence, RecordedTarget, Spec
+from evaluator.config import NO_MODULE, Divergence, RecordedTarget, Spec
 from evaluator.protocols import Services
 from evaluator.results import Invocation, Trial, TrialKey
 from evaluator.run_folder import Run
 
 _RECORDED = Spec(
-    production_module="none: replies recorded in production",
+    production_module=NO_MODULE,
     production_factory="observed",
     divergences=[
         Divergence(

@@ -220,10 +220,15 @@ def test_a_reviewer_masks_a_span_gives_a_test_value_and_sees_what_will_be_publis
     expect(page.get_by_role("dialog").locator(".text")).to_have_text(published)
     desk.press("Escape")
     desk.assertions.fill("Finds the account")
+    desk.press("Control+Shift+Enter")
+    expect(desk.assertions).to_have_value("")
+    desk.assertions.fill("Says so⏎in two lines")
     desk.press("Control+Enter")
     expect(page.get_by_text("There is nothing to review")).to_be_visible()
     desk.settle()
-    assert [message["content"] for message in draft(workspace)[0].input] == published[:3]
+    first, second = draft(workspace)
+    assert [message["content"] for message in first.input] == published[:3]
+    assert (second.input, second.assertions) == (first.input, ["Says so\nin two lines"])
 
 
 def test_a_stored_case_is_edited_and_removed_from_its_datasets_page(workspace, ada, app, page):

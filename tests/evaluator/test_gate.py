@@ -108,8 +108,8 @@ def test_a_baseline_gate_applies_to_every_variant_and_is_shown_in_the_reports():
     )
 
     assert [(rule.passed, rule.finding) for rule in run.manifest.gate] == [
-        (True, "no clear change, +0 points"),
-        (False, "worse, -87.5 points"),
+        (True, "no clear change, 0 points, on 8 of 8 cases"),
+        (False, "worse, -87.5 points, on 8 of 8 cases"),
     ]
     assert "against the baseline: worse" in (run.folder / "summary.md").read_text()
 

@@ -38,8 +38,32 @@ PERSONAL = [
     ),
     ("postgres://app:s3cr3t@db/shop", "postgres://app:masked-secret-1@db/shop"),
     ("DOB: April 5, 1990. So 1990-04-05.", "DOB: 1900-01-01. So 1900-01-01."),
+    (
+        "card #4111111111111111, Card no.4111111111111111",
+        "card #4000000000000001, Card no.4000000000000001",
+    ),
+    ("Tel.13812345671 加我vx13812345672", "Tel.10000000001 加我vx10000000002"),
+    ("联系我１３９１２３４５６７８", "联系我10000000001"),
+    ("phone#4155552671", "phone#+1-202-555-0101"),
+    ("password: abc123&xyz789", "password: masked-secret-1"),
+    ("my password was Summer2024!", "my password was masked-secret-1"),
+    ("密码 abc12345", "密码 masked-secret-1"),
+    ("SSN: 123456789", "SSN: 990000001"),
+    (
+        "{'first_name': 'Oliver', 'dob': '1985-04-12'}",
+        "{'first_name': 'Name1', 'dob': '1900-01-01'}",
+    ),
+    ('Found: {"address":"12 Elm Street"}', 'Found: {"address":"1 Example Street"}'),
+    ("收货人：张三，收货地址：杭州市文三路 12 号", "收货人：Name1，收货地址：1 Example Street"),
 ]
 UNTOUCHED = [
+    "这款手机的价格是 1299000, and the mobile charger costs 1299000 won",
+    "Li-ion cell 18650-3500 mAh, battery cell P/N 1865035",
+    "P/N 555-123-4567, Molex 022-011-2024, 订单编号：13512345678",
+    "220-330-4700 uF. Sizes: 220 330 4700. Offset +1.2345678 V",
+    "3.3V@100mA.Max and logo@2x.png",
+    "The token is 24-hour valid",
+    "Customer: Hello There",
     "The LX-310, STM32F103C8T6, 595-TPS54331DR and 1-2834011-2",
     "Part number 415-555-0132, or LX-415-555-0132",
     "Order 13800138000, 订单号：13912345678",
@@ -123,6 +147,49 @@ def test_a_tools_name_and_schema_and_a_devices_address_are_not_personal():
     }
     value = {"name": "ship", "parameters": schema, "result": '{"name":"TS-71","address":"0x48"}'}
     assert masked(value) == value
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        {"order": {"name": "Buck Regulator", "email": "user1@example.com"}},
+        {"full_name": "Texas Instruments LM317 Regulator"},
+        {"people": 4, "address": 1024, "authorization": "approved", "customer": "c-1042"},
+        {"address": "0x48 (default)", "email_address": "none given", "寄存器地址": "第三页"},
+        {"shipping_address": {"delivery_date": "2026-11-02", "fee": 12, "country": "UK"}},
+    ],
+)
+def test_a_key_alone_does_not_make_a_value_personal(record):
+    assert masked(record) == record
+
+
+@pytest.mark.parametrize(
+    ("key", "value"),
+    [
+        ("客户姓名", "王小明"), ("详细地址", "文三路 12 号"), ("customer_address", "9 Fir Lane"),
+        ("billing_name", "Jane Roe"), ("Customer", "Jane Roe"), ("card_cvv", "123"),
+        ("shipping_zip", "78750"), ("new_password", "letmein"), ("token", "a1b2c3d4e5"),
+        ("ship_to", {"name": "Jane Roe"}),
+    ],
+)  # fmt: skip
+def test_keys_are_known_in_their_everyday_spellings(key, value):
+    assert masked({key: value})[key] != value
+    assert json.loads(masked(f"\n{json.dumps({key: value}, ensure_ascii=False)}"))[key] != value
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "expected"),
+    [
+        ("Maria Gonzalez", "MARIA GONZALEZ, or maria", "Name1 Name2, or Name1"),
+        (
+            "Max Power",
+            "Hi Max. Max current, Power loss. Max Power",
+            "Hi Name1. Max current, Power loss. Name1 Name2",
+        ),
+    ],
+)
+def test_a_name_is_followed_in_any_case_but_not_where_it_is_a_word(name, text, expected):
+    assert masked({"customer_name": name, "text": text})["text"] == expected
 
 
 def test_json_stays_json_and_a_number_stays_a_number():

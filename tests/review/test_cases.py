@@ -133,3 +133,21 @@ def test_the_teams_rules_apply(cut, workspace, ada):
         set_masking_rules(workspace, ada, ["("], [])
     set_masking_rules(workspace, ada, [r"Acme \w+"], ["@home.test"])
     assert cut(customer()).input[0]["content"] == "I am jane@home.test, of masked1"
+
+
+def test_editing_a_case_keeps_its_conversations_placeholders(cut, workspace, ada):
+    case = cut(customer() | {"customer_name": "Sofia Marin"}, replacements={"Acme Labs": ""})
+    form = CaseForm(
+        assertions=["Calls Sofia on 415-555-0132"],
+        replacements={"user1@example.com": "qa@shop.test", "Found you": ""},
+    )
+    edited = inspect_draft(workspace, ada, Draft(dataset="main", case=case.id, form=form)).case
+    assert edited.assertions == ["Calls Name1 on +1-202-555-0101"]
+    assert edited.input[0]["content"] == "I am qa@shop.test, of masked1"
+    assert edited.observed.text == "masked2, qa@shop.test."
+
+
+def test_a_pasted_lists_markers_and_a_bare_bonus_are_dropped(cut):
+    pasted = ["• Bonus: polite", "2. Gives -5 V", "-5 V is named", "3.3 V is named", "Bonus:"]
+    case = cut(wrong_regulator(), assertions=pasted)
+    assert case.assertions == ["Bonus: polite", "Gives -5 V", "-5 V is named", "3.3 V is named"]

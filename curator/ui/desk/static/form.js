@@ -6,6 +6,10 @@ import { argumentsOf, checksEditor, pairsEditor } from "./editors.js";
 const roleName = (role) =>
   ({ user: t("User"), tool: t("Tool result"), human_agent: t("Human Agent") })[role] ?? t("Agent");
 
+// An imported assertion may hold a line break, which must not split it.
+const asLines = (assertions) => assertions.map((text) => text.replaceAll("\n", "⏎")).join("\n");
+const fromLines = (lines) => lines.split("\n").map((line) => line.replaceAll("⏎", "\n"));
+
 export class CaseEditor {
   constructor(item, form, tags, changed) {
     Object.assign(this, { item, form, changed });
@@ -15,10 +19,10 @@ export class CaseEditor {
 
     this.opinion = h("div.opinion");
     this.assertions = h("textarea", {
-      value: form.assertions.join("\n"),
+      value: asLines(form.assertions),
       rows: 3,
       placeholder: t("Recommends the LX-320 OR the LX-325\nBonus: mentions the heat sink"),
-      oninput: () => this.set("assertions", this.assertions.value.split("\n")),
+      oninput: () => this.set("assertions", fromLines(this.assertions.value)),
     });
     this.reading = h("ol.reading", { ariaLabel: t("As the judge will read them") });
     this.checks = checksEditor(form.checks, changed);
@@ -76,7 +80,7 @@ export class CaseEditor {
   addAssertion(text) {
     const lines = this.form.assertions.filter((line) => line.trim());
     this.set("assertions", lines.includes(text) ? lines : [...lines, text]);
-    this.assertions.value = this.form.assertions.join("\n");
+    this.assertions.value = asLines(this.form.assertions);
   }
 
   writeAssertion(text) {

@@ -90,12 +90,12 @@ export class QueueDesk extends Frame {
     // A conversation that comes up with an old draft must be seen before it can be saved.
     const isUnseen = this.sheet?.isRestored && performance.now() - this.shownAt < SEEN_AFTER_MS;
     if (isUnseen || !this.canSave()) return;
-    const { at } = this.sheet.form;
+    const { at, replacements } = this.sheet.form;
     this.decide({ kind: "save", conversation: this.opened, dataset: this.dataset });
     this.tell(t("Saved to {dataset}.", { dataset: this.dataset }));
     if (!stay) return this.advance();
+    this.memory.keepDraft(this.opened, { at, replacements });
     this.open(this.opened);
-    this.sheet.choose(at);
     this.sync();
   }
 
@@ -158,6 +158,11 @@ export class QueueDesk extends Frame {
   }
 
   refused(decision, faults) {
+    this.tell("");
+    if (decision.conversation === this.opened && this.sheet?.editor.isBlank) {
+      this.memory.keepDraft(this.opened, decision.form);
+      this.open(this.opened);
+    }
     const back = h(
       "button",
       { onclick: () => this.goBackTo(decision.conversation) },

@@ -13,7 +13,7 @@ export class Sheet {
   constructor(item, desk) {
     Object.assign(this, { item, desk, faults: [] });
     const draft = desk.memory.draft(item.id);
-    this.isRestored = Boolean(draft);
+    this.isRestored = Boolean(draft?.assertions);
     this.form = structuredClone({ ...item.form, revision: item.revision, ...draft });
     this.transcript = new Transcript(item, (at) => this.choose(at));
     this.editor = new CaseEditor(item, this.form, desk.data.tags, () => this.changed());
