@@ -25,6 +25,7 @@ def upgrade(engine: Engine, path: Path) -> None:
             if current == known[-1]:
                 return
             if current is None:
+                raw.execute("PRAGMA page_size = 16384")  # Most conversations then fit in one page.
                 raw.execute("PRAGMA journal_mode = WAL")
             elif current in known:
                 _back_up(raw, Path(f"{path}.{current}.backup"))

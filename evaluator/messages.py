@@ -44,7 +44,6 @@ _ROLES: dict[str, Role] = {
     "human_agent": "human_agent",
     "note": "note",
 }
-_PLAIN_KEYS = frozenset({"role", "content"})
 _KNOWN_KEYS = frozenset({*Message.__annotations__, "function_call", "refusal"})
 _ATTACHMENTS = {"image_url": "image", "input_audio": "audio", "image": "image", "file": "file"}
 
@@ -82,7 +81,8 @@ def _pair(result: Message, tool_name: Any, unanswered: list[ToolCall]) -> None:
 def _read_message(raw: Any, index: int) -> Message:
     if not isinstance(raw, dict) or "role" not in raw:
         raise ValueError("has no role. Give each message a 'role' and a 'content'")
-    role = _ROLES.get(str(raw["role"]).strip().lower())
+    spelt = str(raw["role"])
+    role = _ROLES.get(spelt) or _ROLES.get(spelt.strip().lower())
     if role is None:
         known = ", ".join(dict.fromkeys(_ROLES.values()))
         raise ValueError(f"has the unknown role {raw['role']!r:.40}. Use one of: {known}")
@@ -91,7 +91,7 @@ def _read_message(raw: Any, index: int) -> Message:
         "role": role,
         "content": content if type(content) is str else _text(content),
     }
-    if raw.keys() != _PLAIN_KEYS:
+    if len(raw) != 2 or "content" not in raw:
         _read_details(raw, message, index)
     return message
 

@@ -35,7 +35,9 @@ def read_dialogue(raw: Any, mapping: Mapping[str, str] = {}) -> list[Message]:
 def _is_ours(raw: list[Any]) -> bool:
     try:
         for item in raw:
-            if item["role"] not in _OUR_ROLES or type(item["content"]) is not str:
+            content = item["content"]
+            is_plain = type(content) is str or (content is None and "tool_calls" in item)
+            if item["role"] not in _OUR_ROLES or not is_plain:
                 return False
             if "additional_kwargs" in item:
                 return False
