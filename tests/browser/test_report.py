@@ -5,7 +5,10 @@ from playwright.sync_api import expect
 
 from tests.support.evaluations import BAD, case, cases, run_eval
 
-HOSTILE = '</script></noscript><img src="http://example.com/a.png" onerror="throw 1"> &amp; {{ 7 * 7 }} "x"'
+HOSTILE = (
+    '</script></noscript><img src="http://example.com/a.png" onerror="throw 1"> '
+    '&amp; {{ 7 * 7 }} "x"'
+)
 
 
 def open_report(new_page, run):
