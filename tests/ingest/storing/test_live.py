@@ -117,7 +117,7 @@ def test_what_is_not_stored_is_not_acknowledged(workspace, post, token):
         ("traces", b"{}", {"content_type": "text/plain"}, 415, "application/x-protobuf"),
         ("traces", b"\xff\xff", {"content_type": "application/x-protobuf"}, 400, "not an OTLP"),
         ("traces", b'{"resourceSpans": [3]}', {}, 400, "not an OTLP"),
-        ("traces", b"[" * 5000, {}, 400, "nested past the limit"),
+        ("traces", b"[" * 5000 + b"]" * 5000, {}, 400, "nested past the limit"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
