@@ -21,21 +21,12 @@ from evaluator.run_folder import JOURNAL, Selection
 from evaluator.scorers.asking import Answer, NoVerdict, Question
 
 
-def ask(question: Question[Answer], material: str, about: Case) -> Answer:
+def ask(question: Question[Answer], material: str) -> Answer:
     """One structured answer, with the retries that a judge gets. Raises InputError without one."""
-    config = Config(dataset="none", target=RecordedTarget(type="recorded"), judge=question.settings)
-
-    async def asking(folder: Path) -> Answer:
-        async with open_services(config, Journal(folder / JOURNAL), None) as services:
-            return await question.ask(
-                material, Trial(Variant("", {}), about, 1), services, lambda _: ""
-            )
-
-    try:
-        with TemporaryDirectory() as folder:
-            return uvloop.run(asking(Path(folder)))
-    except (NoVerdict, RunStopped) as failure:
-        raise refusal(question.settings.model, "gave no usable answer", str(failure)) from None
+    answers: list[Answer] = []
+    if failures := ask_each(question, {"": material}, lambda _, answer: answers.append(answer)):
+        raise refusal(question.settings.model, "gave no usable answer", failures[0])
+    return answers[0]
 
 
 def ask_each(

@@ -30,7 +30,7 @@ def mask(
     chosen = {
         text.strip(): new.strip() for text, new in (replacements or {}).items() if text.strip()
     }
-    masker = Masker(rules.allowing(chosen.values()), "")
+    masker = Masker(rules.allowing(chosen.values()))
     if within is not None:
         masker.source = jsontext.as_text(within)
         _until_settled(masker, within)

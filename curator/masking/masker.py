@@ -28,10 +28,10 @@ _LOOSE_FIELD = re.compile(
 
 
 class Masker:
-    def __init__(self, rules: Rules, source: str) -> None:
+    def __init__(self, rules: Rules) -> None:
         self.originals: dict[str, str] = {}
         # The text that a new placeholder must not occur in.
-        self.source = source
+        self.source = ""
         self._rules = rules
         self._placeholders: dict[str, str] = {}
         self._counters: dict[str, Iterator[int]] = defaultdict(lambda: itertools.count(1))

@@ -144,5 +144,5 @@ def _ask(
     shown = [material(case, case.observed or Reply(), case.tools)]
     shown += [quoted(tag, value) for tag, value in extras.items()]
     return ask(
-        Question(desk_model(), instructions, answer_type, is_judge=False), "\n\n".join(shown), case
+        Question(desk_model(), instructions, answer_type, is_judge=False), "\n\n".join(shown)
     )

@@ -18,7 +18,7 @@ def desk_model() -> JudgeSettings:
 def missing_key(settings: JudgeSettings | None = None) -> str | None:
     """The environment variable that must be set before the model can be asked, if any."""
     endpoint = Endpoint.of(settings or desk_model())
-    return endpoint.key_variable if endpoint.needs_key and not endpoint.key else None
+    return endpoint.key_variable if endpoint.lacks_key else None
 
 
 def require_key(settings: JudgeSettings | None = None) -> None:

@@ -48,13 +48,13 @@ def register_agent(
         VARIABLE.search(target.url) or is_web_address(target.url)
     ):
         raise refusal(target.url, "is not a web address", "Begin it with http:// or https://.")
-    if isinstance(config.target, PythonTarget):
+    if isinstance(target, PythonTarget):
         # The app may be started from another shell, so the interpreter is settled now.
         adapter = build_adapter(config, config_path)
         assert isinstance(adapter, PythonAdapter)
-        config.target.folder = str(adapter.launch.folder)
+        target.folder = str(adapter.launch.folder)
         if adapter.has_own_interpreter:
-            config.target.python = adapter.launch.interpreter
+            target.python = adapter.launch.interpreter
     _make_paths_absolute(config, config_path.absolute().parent)
     stored = config.model_dump(mode="json", exclude_defaults=True, exclude={"dataset", "name"})
     with editing(workspace, actor, "register agent", name) as edit:

@@ -73,7 +73,7 @@ class Models:
         key = (settings.provider, settings.base_url, settings.api_key_env, settings.model)
         if key not in self._connections:
             endpoint = Endpoint.of(settings)
-            if endpoint.needs_key and not endpoint.key:
+            if endpoint.lacks_key:
                 raise RunStopped(f"{endpoint.key_variable} is not set. Export it.")
             if endpoint not in self._apis:
                 self._apis[endpoint] = _connect(endpoint, self.redact)

@@ -35,6 +35,10 @@ class Endpoint:
     def key(self) -> str:
         return os.environ.get(self.key_variable, "").strip()
 
+    @property
+    def lacks_key(self) -> bool:
+        return self.needs_key and not self.key
+
 
 def is_web_address(url: str) -> bool:
     try:
